@@ -101,3 +101,17 @@ def _intersect_blocks(_: Any, words: Any, left: Any, right: Any, result: Any, bl
         return call(f"llvm.vector.reduce.add.v{BLOCK}i64", _WORD, builder.load(sizes))
 
     return types.int64(words, types.int64, types.int64, types.int64, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def copy_entries(_: Any, source: Any, target: Any, count: Any) -> Any:
+    """Between contiguous arrays of one type that do not overlap. A loop takes longer just to get going."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        source, target = (context.make_array(signature.args[i])(context, builder, arguments[i]) for i in range(2))
+        entry_bytes = context.get_abi_sizeof(context.get_data_type(signature.args[0].dtype))
+        cgutils.raw_memcpy(builder, target.data, source.data, arguments[2], entry_bytes)
+
+    if source.dtype == target.dtype and source.layout == target.layout == "C":
+        return types.void(source, target, types.int64), generate
+    return None

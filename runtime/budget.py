@@ -5,6 +5,7 @@ Python code calls `current().check()` between steps. A kernel is handed `current
 
 import threading
 import time
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from typing import Any, Self
 
@@ -61,6 +62,10 @@ class Budget:
     def begin(self, stage: str, total: int = 0) -> None:
         """Start a stage of `total` steps (0 if that is unknown), unless it is time to stop."""
         self.check()
+        self.announce(stage, total)
+
+    def announce(self, stage: str, total: int = 0) -> None:
+        """As `begin`, for code that still has an answer to give when the time is up."""
         self.stage = stage
         self.signals[DONE], self.signals[TOTAL] = 0, total
 
@@ -116,13 +121,24 @@ class Part(Budget):
     def is_overdue(self) -> bool:
         return super().is_overdue() or self._whole.is_overdue()
 
-    def begin(self, stage: str, total: int = 0) -> None:
-        self.check()
+    def announce(self, stage: str, total: int = 0) -> None:
+        pass
 
 
 def current() -> Budget:
     """The budget that this code runs under; outside any, one without a limit."""
     return _current.get(None) or Budget()
+
+
+def share(fraction: float = 1, seconds: float | None = None) -> AbstractContextManager[Budget]:
+    """As `Part`, of the current budget, for a stretch of one computation: it still reports its own progress."""
+    whole = current()
+    return nullcontext(whole) if fraction >= 1 and seconds is None else _Stretch(whole, fraction, seconds)
+
+
+class _Stretch(Part):
+    def announce(self, stage: str, total: int = 0) -> None:
+        self._whole.announce(stage, total)
 
 
 def is_running() -> bool:

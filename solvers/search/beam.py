@@ -1,0 +1,108 @@
+"""Beam search: at each depth it keeps only the most promising states. It is quick, and proves nothing."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from runtime import budget
+from runtime.arrays import Ints
+from runtime.jit import kernel
+from solvers.search.outcome import MAX_BYTES, Outcome
+from solvers.search.space import FAR, NO_MOVE, Space, State, hash_of
+
+_SEEN_LAYERS = 32  # about as many are remembered, so that the beam does not go round in circles
+
+
+class _Layer(NamedTuple):
+    states: Ints
+    costs: Ints
+    parents: Ints  # in the layer before
+    moves: Ints
+
+
+def beam(space: Space, start: State, width: int, known_cost: int, max_depth: int) -> Outcome:
+    """It gives up at `max_depth`, or when nothing in it can be cheaper than `known_cost`."""
+    running = budget.current()
+    layer = _Layer(start[None], np.zeros(1, np.int64), np.zeros(1, np.int32), np.full(1, NO_MOVE, np.int32))
+    seen = np.zeros(1 << (width * _SEEN_LAYERS).bit_length(), np.int64)
+    trail: list[tuple[Ints, Ints]] = []
+    nodes = 0
+    while len(layer.costs) and len(trail) <= max_depth:
+        if running.is_spent():
+            return Outcome("time", nodes)
+        if 8 * width * len(trail) + width * (2 * start.nbytes + 32 * space.most_moves()) + seen.nbytes > MAX_BYTES:
+            return Outcome("memory", nodes)
+        following, goal, generated = _advance(space, layer, width, known_cost, seen)
+        if goal >= 0:
+            return Outcome("found", nodes, moves=_moves_to(goal, trail), cost=int(layer.costs[goal]))
+        layer, nodes = following, nodes + generated
+        trail.append((layer.parents, layer.moves))
+        running.signals[budget.DONE] += generated
+    return Outcome("gave up", nodes)
+
+
+def widening_beam(space: Space, start: State, known_cost: int, lower_bound: int, max_nodes: int) -> Outcome:
+    """The best of ever wider beams, until one reaches the `lower_bound`, or the next would pass `max_nodes`."""
+    best, nodes, width = Outcome("gave up", 0), 0, 16
+    while known_cost > lower_bound:
+        depth = min(known_cost, max(max_nodes - nodes, 0) // width)
+        outcome = beam(space, start, width, known_cost, depth)
+        nodes += outcome.nodes
+        if outcome.moves is not None:
+            best, known_cost = outcome, outcome.cost
+        elif outcome.ending != "gave up":
+            return best._replace(nodes=nodes, ending=outcome.ending)
+        width *= 4
+        if nodes + 4 * max(outcome.nodes, width) > max_nodes:
+            break
+    return best._replace(nodes=nodes)
+
+
+def _moves_to(place: int, trail: list[tuple[Ints, Ints]]) -> list[int]:
+    backwards = []
+    for parents, moves in reversed(trail):
+        backwards.append(int(moves[place]))
+        place = parents[place]
+    return backwards[::-1]
+
+
+@kernel
+def _advance(space: Space, layer: _Layer, width: int, known_cost: int, seen: Ints) -> tuple[_Layer, int, int]:
+    """The next layer, the place of a goal in this one or -1, and the number of children."""
+    found, child = np.empty(space.most_moves(), np.int64), np.empty_like(layer.states[0])
+    room = len(layer.costs) * len(found)
+    guesses, hashes = np.empty(room, np.int64), np.empty(room, np.int64)
+    parents, moves = np.empty(room, np.int32), np.empty(room, np.int32)
+    count, generated = 0, 0
+    for parent in range(len(layer.costs)):
+        state = layer.states[parent]
+        if space.is_goal(state):
+            return layer, parent, generated
+        for index in range(space.moves(state, int(layer.moves[parent]), found)):
+            generated += 1
+            cost = layer.costs[parent] + space.play(state, found[index], child)
+            if cost + space.estimate(child, known_cost - cost) < min(known_cost, FAR):
+                guesses[count], hashes[count] = space.guess(child), hash_of(child, space.key_width())
+                parents[count], moves[count] = parent, found[index]
+                count += 1
+    kept = _best_unseen(guesses[:count], hashes, width, seen)
+    states, costs = np.empty((len(kept), len(child)), child.dtype), np.empty(len(kept), np.int64)
+    following = _Layer(states, costs, np.empty(len(kept), np.int32), np.empty(len(kept), np.int32))
+    for place in range(len(kept)):
+        parent, move = parents[kept[place]], moves[kept[place]]
+        following.parents[place], following.moves[place] = parent, move
+        costs[place] = layer.costs[parent] + space.play(layer.states[parent], int(move), states[place])
+    return following, -1, generated
+
+
+@kernel
+def _best_unseen(guesses: Ints, hashes: Ints, width: int, seen: Ints) -> Ints:
+    kept, count = np.empty(width, np.int64), 0
+    for index in np.argsort(guesses, kind="mergesort"):
+        slot = hashes[index] & len(seen) - 1
+        if seen[slot] != hashes[index] | 1:
+            seen[slot], kept[count] = hashes[index] | 1, index
+            count += 1
+            if count == width:
+                break
+    return kept[:count]

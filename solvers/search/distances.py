@@ -1,0 +1,120 @@
+"""The distance of every state in a space that is small enough to number: the heart of a pattern database.
+
+A state is a *row* and a *column*. A move leads from one row to another, and rearranges the columns in one of a few
+ways. So the walk works on two short rows at a time, which stay in the processor's cache.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from runtime import budget
+from runtime.arrays import Ints
+from runtime.budget import atomic_add, must_stop
+from runtime.jit import kernel, step
+from runtime.threads import cores, in_threads
+
+UNREACHED = 255
+ILLEGAL = -1  # in a map: the move cannot be made from this column
+_ROWS_AT_A_TIME = 64
+_ENTRIES_WORTH_THREADS = 1 << 22
+
+
+class Edges(NamedTuple):
+    """The moves from row r are those from `first[r]` up to `first[r + 1]`."""
+
+    first: Ints
+    targets: Ints  # rows
+    ways: Ints  # rows of `maps`
+    costs: Ints
+    maps: Ints  # by way and column: the column that it leads to
+
+    @classmethod
+    def of(cls, rows: int, sources: Ints, targets: Ints, ways: Ints, costs: Ints, maps: Ints) -> "Edges":
+        """From a list of moves in any order."""
+        order = np.argsort(sources, kind="stable")
+        first = np.searchsorted(sources[order], np.arange(rows + 1))
+        targets, ways, costs = (np.asarray(each, np.int32)[order] for each in (targets, ways, costs))
+        return cls(first, targets, ways, costs, np.ascontiguousarray(maps, np.int32))
+
+
+def distances(edges: Edges, row: int, column: int, stage: str) -> Ints:
+    """By row and column: the least cost from that state, or `UNREACHED`. A cost past 254 is given as 254.
+
+    It reports its progress as `stage`, and raises when the time is up.
+    """
+    running = budget.current()
+    table = np.full((len(edges.first) - 1, edges.maps.shape[1]), UNREACHED, np.uint8)
+    latest = np.full(len(table), -1, np.int16)  # by row: the last level that reached it
+    table[row, column], latest[row] = 0, 0
+    running.begin(stage, table.size)
+    costs = np.unique(edges.costs).tolist()
+    level = 0
+    while level <= latest.max() + max(costs, default=0) and level < UNREACHED:
+        for cost in costs:
+            if 0 < cost <= level:
+                _fill(edges, table, latest, level, cost)
+        while 0 in costs and _fill(edges, table, latest, level, 0):
+            pass
+        level += 1
+    if level == UNREACHED:
+        np.minimum(table, UNREACHED - 1, out=table)
+    return table
+
+
+def _fill(edges: Edges, table: Ints, latest: Ints, level: int, cost: int) -> int:
+    running, next_row = budget.current(), np.zeros(1, np.int64)
+    arguments = edges, table, latest, level, cost, next_row, running.signals
+    if table.size < _ENTRIES_WORTH_THREADS:
+        reached = _reach(*arguments)
+    else:
+        reached = sum(in_threads(lambda _: _reach(*arguments), cores(), lambda: next_row.fill(len(table))))
+    running.check()
+    running.signals[budget.DONE] = min(running.signals[budget.DONE] + reached, table.size)
+    return reached
+
+
+@kernel
+def _reach(edges: Edges, table: Ints, latest: Ints, level: int, cost: int, next_row: Ints, signals: Ints) -> int:
+    """Make the moves of this cost that end at this level. All threads write the same value, so they need no lock."""
+    columns, reached = np.empty(table.shape[1] + 1, np.uint32), 0
+    while not must_stop(signals):
+        first = atomic_add(next_row, 0, _ROWS_AT_A_TIME)
+        if first >= len(table):
+            break
+        for row in range(first, min(first + _ROWS_AT_A_TIME, len(table))):
+            count = _columns_at(table[row], level - cost, columns) if latest[row] >= level - cost else 0
+            if count == 0:
+                continue
+            for edge in range(edges.first[row], edges.first[row + 1]):
+                if edges.costs[edge] == cost:
+                    target = edges.targets[edge]
+                    newly = _mark(table[target], edges.maps[edges.ways[edge]], columns[:count], level)
+                    if newly:
+                        latest[target] = level
+                        reached += newly
+    return reached
+
+
+@step
+def _columns_at(row: Ints, level: int, columns: Ints) -> int:
+    is_present = False
+    for entry in row:  # this pass is vectorised, and most rows need no other
+        is_present |= entry == np.uint8(level)
+    count = 0
+    if is_present:
+        for column in range(len(row)):
+            columns[np.uint64(count)] = column
+            count += row[column] == level
+    return count
+
+
+@step
+def _mark(row: Ints, way: Ints, columns: Ints, level: int) -> int:
+    newly = 0
+    for column in columns:
+        if way[column] != ILLEGAL:
+            target = np.uint32(way[column])
+            newly += row[target] == UNREACHED
+            row[target] = min(row[target], level)
+    return newly
