@@ -170,7 +170,9 @@ class _SharedCache(caching.FunctionCache):  # type: ignore[misc]
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         # The methods of an argument's class are compiled in, though the kernel's module does not import them.
         classes = [each.instance_class for each in signature if isinstance(each, BaseNamedTuple)]
-        return super()._index_key(signature, codegen), *(_source_stamp(each.__module__) for each in classes)
+        sources = [(each.__module__, _source_stamp(each.__module__)) for each in classes]
+        # As text: an index of the types themselves can be read only where every one of their classes can be imported.
+        return super()._index_key(str(signature), codegen), *sources
 
     def _lock(self) -> FileLock:
         self._impl.locator.ensure_cache_path()
