@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple, get_type_hints
 
-from solvers import Answer, hackenbush, nonogram, surreal, tetris, tomography
+from solvers import Answer, hackenbush, nonogram, puzzles, surreal, tetris, tomography
 
 
 class Solver(NamedTuple):
@@ -45,4 +45,8 @@ SOLVERS = {
     "ct-project": Solver(tomography.project, {"image": _RING, "angles": [0, 45, 90, 135]}, tomography.read_image),
     "hackenbush": Solver(hackenbush.solve, {"edges": _ARCH, "stalks": ["RB", "GB"]}, hackenbush.read),
     "surreal": Solver(surreal.calculate, {"expression": "{0|1/2,1} + {0|0}"}),
+    "sliding": Solver(puzzles.solve_sliding, {"tiles": [[4, 1, 3], [7, 6, 8], [5, 0, 2]]}, puzzles.read_sliding),
+    "pancake": Solver(puzzles.solve_pancake, {"stack": [5, 8, 2, 7, 1, 4, 6, 3]}, puzzles.read_pancake),
+    "topspin": Solver(puzzles.solve_topspin, {"tokens": [1, 7, 6, 2, 5, 3, 4, 8, 10, 9]}, puzzles.read_topspin),
+    "hanoi": Solver(puzzles.solve_hanoi, {"discs": 5, "pegs": 4}),
 }

@@ -1,3 +1,21 @@
 """Search puzzles: tiles, cubes, boxes, grids and words. Each has a `solve_` function, and most a `read_` for files."""
 
-__all__: list[str] = []
+from solvers.puzzles.hanoi.solving import HanoiSolution, solve_hanoi
+from solvers.puzzles.pancake.solving import PancakeSolution, read_pancake, solve_pancake
+from solvers.puzzles.sliding.reading import read_sliding
+from solvers.puzzles.sliding.solving import SlidingSolution, solve_sliding
+from solvers.puzzles.topspin.solving import TopSpinSolution, read_topspin, solve_topspin
+
+__all__ = [
+    "HanoiSolution",
+    "PancakeSolution",
+    "SlidingSolution",
+    "TopSpinSolution",
+    "read_pancake",
+    "read_sliding",
+    "read_topspin",
+    "solve_hanoi",
+    "solve_pancake",
+    "solve_sliding",
+    "solve_topspin",
+]

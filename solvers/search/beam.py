@@ -45,7 +45,9 @@ def widening_beam(space: Space, start: State, known_cost: int, lower_bound: int,
     """The best of ever wider beams, until one reaches the `lower_bound`, or the next would pass `max_nodes`."""
     best, nodes, width = Outcome("gave up", 0), 0, 16
     while known_cost > lower_bound:
-        depth = min(known_cost, max(max_nodes - nodes, 0) // width)
+        depth = min(known_cost, max(max_nodes - nodes, 0) // (width * space.most_moves()))
+        if depth < lower_bound:
+            break
         outcome = beam(space, start, width, known_cost, depth)
         nodes += outcome.nodes
         if outcome.moves is not None:
@@ -78,7 +80,7 @@ def _advance(space: Space, layer: _Layer, width: int, known_cost: int, seen: Int
         state = layer.states[parent]
         if space.is_goal(state):
             return layer, parent, generated
-        for index in range(space.moves(state, int(layer.moves[parent]), found)):
+        for index in range(space.moves(state, NO_MOVE, found)):
             generated += 1
             cost = layer.costs[parent] + space.play(state, found[index], child)
             if cost + space.estimate(child, known_cost - cost) < min(known_cost, FAR):

@@ -34,14 +34,20 @@ class _Stack(NamedTuple):
 
 class _Round(NamedTuple):
     nodes: int
+    is_whole: bool
     next_bound: int
     length: int  # of the path that was found, or -1
     path: Ints
     widths: Ints  # the nodes that were expanded at each depth
 
 
-def deepen(space: Space, start: State, known_cost: int = FAR, threads: int | None = None) -> Outcome:
-    """Every move must cost at least 1. It gives up once it has proved that nothing is cheaper than `known_cost`."""
+def deepen(
+    space: Space, start: State, known_cost: int = FAR, threads: int | None = None, max_nodes: int = FAR
+) -> Outcome:
+    """Every move must cost at least 1.
+
+    It gives up after about `max_nodes`, or once it has proved that nothing is cheaper than `known_cost`.
+    """
     running = budget.current()
     bound, nodes, last = noted(space, start)[1], 0, None
     while bound < min(known_cost, FAR):
@@ -50,31 +56,33 @@ def deepen(space: Space, start: State, known_cost: int = FAR, threads: int | Non
         if (bound + 2) * space.most_moves() * (start.nbytes + 32) * (threads or cores()) > MAX_BYTES:
             return Outcome("memory", nodes, bound)
         running.announce(f"searching at depth {bound}")
-        rounds = _rounds(space, start, bound, last, threads or cores())
+        rounds = _rounds(space, start, bound, last, threads or cores(), max_nodes - nodes)
         nodes += sum(each.nodes for each in rounds)
         for each in rounds:
             if each.length >= 0:
                 return Outcome("found", nodes, bound, each.path[: each.length].tolist(), bound)
         if running.is_spent():
             return Outcome("time", nodes, bound)
+        if not all(each.is_whole for each in rounds):
+            return Outcome("gave up", nodes, bound)
         bound, last = min(each.next_bound for each in rounds), rounds[0]
     return Outcome("exhausted", nodes) if bound >= FAR else Outcome("gave up", nodes, bound)
 
 
-def _rounds(space: Space, start: State, bound: int, last: _Round | None, threads: int) -> list[_Round]:
+def _rounds(space: Space, start: State, bound: int, last: _Round | None, threads: int, quota: int) -> list[_Round]:
     signals, shared = budget.current().signals, np.zeros(2, np.int64)
     if threads == 1 or last is None or last.nodes * threads < _NODES_WORTH_THREADS:
-        return [_walk(space, start, bound, 0, shared, signals)]
+        return [_walk(space, start, bound, 0, quota, shared, signals)]
     split = int(np.argmax(last.widths >= min(_SUBTREES, last.widths.max())))
 
     def stop() -> None:
         shared[_IS_OVER] = 1
 
-    return in_threads(lambda _: _walk(space, start, bound, split, shared, signals), threads, stop)
+    return in_threads(lambda _: _walk(space, start, bound, split, quota // threads, shared, signals), threads, stop)
 
 
 @kernel
-def _walk(space: Space, start: State, bound: int, split: int, shared: Ints, signals: Ints) -> _Round:
+def _walk(space: Space, start: State, bound: int, split: int, quota: int, shared: Ints, signals: Ints) -> _Round:
     """Of the nodes at the depth `split`, it enters those whose ticket it draws."""
     shape = bound + 2, space.most_moves()
     stack = _Stack(
@@ -105,7 +113,7 @@ def _walk(space: Space, start: State, bound: int, split: int, shared: Ints, sign
         state, cost, path[depth] = stack.states[depth, place], stack.costs[depth, place], stack.moves[depth, place]
         if cost >= stack.totals[depth, place] and space.is_goal(state):
             atomic_add(shared, _IS_OVER, 1)
-            return _Round(nodes, next_bound, depth, path[1:], widths)
+            return _Round(nodes, False, next_bound, depth, path[1:], widths)
         widths[depth] += 1
         count = space.moves(state, path[depth], found)
         depth += 1
@@ -114,9 +122,9 @@ def _walk(space: Space, start: State, bound: int, split: int, shared: Ints, sign
         if nodes - reported >= _LOOK_EVERY:
             advance(signals, nodes - reported)
             reported = nodes
-            if must_stop(signals) or atomic_load(shared, _IS_OVER):
+            if nodes > quota or must_stop(signals) or atomic_load(shared, _IS_OVER):
                 break
-    return _Round(nodes, next_bound, -1, path[1:], widths)
+    return _Round(nodes, depth < 0, next_bound, -1, path[1:], widths)
 
 
 @step

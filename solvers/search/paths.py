@@ -36,18 +36,26 @@ class Problem:
 
 
 def find_path(
-    problem: Problem, algorithm: Algorithm, known_cost: int = FAR, threads: int | None = None, trace: bool = False
+    problem: Problem,
+    algorithm: Algorithm,
+    known_cost: int = FAR,
+    threads: int | None = None,
+    trace: bool = False,
+    max_nodes: int | None = None,
 ) -> Outcome:
-    """A search may give up once it cannot beat `known_cost`. Those that remember every state can `trace` them."""
+    """A search may give up once it cannot beat `known_cost`. Those that remember every state can `trace` them.
+
+    The others, IDA* and the beam, give up after about `max_nodes`.
+    """
     budget.current().announce("searching")
     space = problem.space
     start, estimate = noted(space, problem.start)
     if estimate >= FAR:
         return Outcome("exhausted", 0, visited=start[None][:0] if trace else None)
     if algorithm == "ida-star":
-        outcome = deepen(space, start, known_cost, threads)
+        outcome = deepen(space, start, known_cost, threads, max_nodes or FAR)
     elif algorithm == "beam":
-        outcome = widening_beam(space, start, known_cost, estimate, BEAM_NODES)
+        outcome = widening_beam(space, start, known_cost, estimate, max_nodes or BEAM_NODES)
     elif algorithm == "bidirectional":
         assert problem.goal is not None
         backward = problem.backward or space

@@ -1,0 +1,1 @@
+"""The Tower of Hanoi, on three or four pegs."""

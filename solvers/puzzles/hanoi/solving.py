@@ -1,0 +1,112 @@
+"""`solve_hanoi`."""
+
+import itertools
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from runtime.computation import TimeLimit, computation
+from runtime.errors import InvalidError, TooLargeError
+from solvers.answer import ensure
+from solvers.puzzles.answers import ALGORITHM, COMPARE, MovesAnswer
+from solvers.puzzles.hanoi import checker, towers
+from solvers.puzzles.hanoi.pegs import Pegs, guided_pegs
+from solvers.puzzles.orders import ranks_of
+from solvers.puzzles.running import Choice, run
+from solvers.puzzles.shortening import shortest
+from solvers.search.outcome import Outcome
+from solvers.search.paths import Problem
+
+MAX_DISCS = 128
+MAX_MOVES = 1 << 20
+_MOST_WITHIN_REACH = 18
+_MOST_GUIDED = 39
+
+Position = Annotated[list[Annotated[list[int], Field(max_length=MAX_DISCS)]], Field(min_length=3, max_length=4)]
+
+
+class HanoiSolution(MovesAnswer):
+    moves: list[tuple[int, int]] | None = Field(default=None, description="From a peg to a peg; the first is 1.")
+
+    def _move_in_words(self, move: tuple[int, int]) -> str:
+        return "{}>{}".format(*move)
+
+
+@computation
+def solve_hanoi(
+    *,
+    discs: Annotated[int | None, Field(ge=1, le=MAX_DISCS, description="How many stand on the first peg.")] = None,
+    pegs: Annotated[int | None, Field(ge=3, le=4, description="By default 3, or as many as `start` has.")] = None,
+    start: Annotated[
+        Position | None,
+        Field(description="In place of `discs`: each peg's sizes from the bottom, `[[3, 1], [2], []]`."),
+    ] = None,
+    goal: Annotated[Position | None, Field(description="As `start`. By default, all on the last peg.")] = None,
+    algorithm: Annotated[Choice, ALGORITHM] = "auto",
+    compare: Annotated[list[Choice] | None, COMPARE] = None,
+    time_limit: TimeLimit = None,
+) -> HanoiSolution:
+    """Move discs between three or four pegs, never a larger onto a smaller, in the fewest moves."""
+    start, goal = _both_ends(discs, pegs, start, goal)
+    count, here, there = len(start), _position(start, "start"), _position(goal, "goal")
+    while len(here) > 1 and here[-1] == there[-1]:  # a largest disc that is home need never move
+        here, there = here[:-1], there[:-1]
+    plan = [] if here == there else towers.plan_for(here, there, count)
+    if (length := towers.length_of(plan, count)) > MAX_MOVES:
+        raise TooLargeError(
+            f"Our solution has {length:,} moves, and an answer may list {MAX_MOVES:,}. Use fewer discs.",
+            code="too_many_moves",
+            length=length,
+        )
+    first, last = np.array(here, np.uint8), np.array(there, np.uint8)
+
+    def informed() -> Problem:
+        return Problem(guided_pegs(count, there), first)
+
+    def construct() -> list[int]:
+        return [source * count + target for source, target in towers.moves_of(plan, count)]
+
+    def auto() -> Outcome:
+        if count == 3 or (towers.is_tower(here) and towers.is_tower(there)):
+            return Outcome("found", 0, length, construct(), length)
+        return shortest(problem, construct, len(here) <= _MOST_WITHIN_REACH, None, "a-star")
+
+    problem = Problem(Pegs.plain(count, last), first, last, informed=informed if len(here) <= _MOST_GUIDED else None)
+    found, fields = run(problem, algorithm, compare, auto)
+    pairs = [(source + 1, target + 1) for source in range(count) for target in range(count)]
+    moves = None if found is None else [pairs[move] for move in found]
+    ensure(moves is None or checker.leads_to(start, moves, goal), "a list of moves")
+    return HanoiSolution(moves=moves, **fields)
+
+
+def _both_ends(
+    discs: int | None, pegs: int | None, start: Position | None, goal: Position | None
+) -> tuple[Position, Position]:
+    if (discs is None) == (start is None):
+        raise InvalidError('Give either discs or start, such as {"discs": 5}.', code="invalid_field")
+    pegs = pegs or len(start or goal or []) or 3
+    start = start or [list(range(discs or 0, 0, -1)), *[[]] * (pegs - 1)]
+    sizes = sorted(itertools.chain(*start), reverse=True)
+    if not 0 < len(sizes) <= MAX_DISCS:
+        raise InvalidError(f"start: Give from 1 to {MAX_DISCS} discs, not {len(sizes)}.", code="invalid_field")
+    goal = goal or [*[[]] * (pegs - 1), sizes]
+    for field, position in ("start", start), ("goal", goal):
+        if len(position) != pegs:
+            raise InvalidError(f"{field}: It has {len(position)} pegs, not {pegs}.", code="invalid_field")
+    if odd := set(sizes) ^ set(itertools.chain(*goal)):
+        raise InvalidError(f"goal: The disc {max(odd)} is in only one of start and goal.", code="wrong_discs")
+    return start, goal
+
+
+def _position(pegs: Position, field: str) -> tuple[int, ...]:
+    ranks = ranks_of(list(itertools.chain(*pegs)), field)
+    for peg, sizes in enumerate(pegs):
+        for lower, upper in itertools.pairwise(sizes):
+            if upper > lower:
+                raise InvalidError(
+                    f"{field}[{peg}]: The disc {upper} lies on the smaller {lower}. List each peg from the bottom up.",
+                    code="wrong_discs",
+                )
+    peg_of = dict(zip(ranks, (peg for peg, sizes in enumerate(pegs) for _ in sizes), strict=True))
+    return tuple(peg_of[rank] for rank in range(len(ranks)))

@@ -1,0 +1,72 @@
+"""Lines of whole numbers, as people type them, paste them from code, or save them from a spreadsheet."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from runtime.errors import MalformedError, TooLargeError, quoted
+from runtime.text import Source, content_of, decode
+
+MAX_NUMBERS = 2_000_000
+
+_REMARK = re.compile(r"(#|//).*|^\W*sep=.*|^```.*", re.IGNORECASE)
+_LABEL = re.compile(r'[\s"]*([^\W\d_]{2,}(?: \w+)?)[\s"]*(?:[:=]|[\s,;"]*$)')
+_HEADING = re.compile(r'[\s,;"]*(?:[^\W\d_][^,;\t]*[,;\t][\s"]*)+[^\W\d_][^,;\t]*[\s,;]*')
+_RULE = re.compile(r"[\s|:+]*[-=─]{3,}[-=\s|:+─┼┬┴├┤┌┐└┘]*|[┌├└].*")
+_FILLER = re.compile(r"""[\s,;|│"'()\[\]]+""")
+_NUMBER = re.compile(r"(\d{1,18})(\.0*)?")
+
+
+class Line(NamedTuple):
+    number: int
+    label: str  # a word before a colon, in lower case
+    values: list[int]
+
+
+def blocks_in(source: Source, zeros: tuple[str, ...] = ()) -> list[list[Line]]:
+    """A block ends at an empty line, and before a label. The `zeros` are other ways to write 0."""
+    blocks: list[list[Line]] = [[]]
+    label, count = "", 0
+    for number, text in enumerate(unicodedata.normalize("NFKC", decode(content_of(source))).splitlines(), 1):
+        if not text.strip(' \t,;"'):
+            blocks.append([])
+        text = _REMARK.sub("", text)
+        if _RULE.fullmatch(text) or (not count and _HEADING.fullmatch(text) and not _LABEL.match(text)):
+            continue
+        if labelled := _LABEL.match(text):
+            blocks.append([])
+            label, text = labelled[1].lower(), text[labelled.end() :]
+        for part in re.split(r"\][\s,]*\[|/", text) if "[[" in text or "/" in text else [text]:
+            if values := [_value(word, zeros, number) for word in _words(part, bool(zeros))]:
+                blocks[-1].append(Line(number, label, values))
+                label, count = "", count + len(values)
+        if count > MAX_NUMBERS:
+            raise TooLargeError(f"A file may hold {MAX_NUMBERS:,} numbers. Split it.", code="too_many_numbers")
+    if not count:
+        raise MalformedError(
+            "The file has no numbers. Write the puzzle as numbers with spaces between.", code="empty_file"
+        )
+    return [block for block in blocks if block]
+
+
+def _words(text: str, may_be_empty: bool) -> list[str]:
+    if may_be_empty:  # a spreadsheet's or a table's empty cell, between two others
+        text = re.sub(r"(?<=[\d\"])( *[,;\t|]) *(\"\")?(?=[,;\t|][\s\"]*\d)", r"\1 0", text)
+    return [word for word in _FILLER.split(text) if word]
+
+
+def _value(word: str, zeros: tuple[str, ...], line: int) -> int:
+    if word.lower() in zeros:
+        return 0
+    if not (number := _NUMBER.fullmatch(word)):
+        raise MalformedError(f"Line {line}: {quoted(word)} is not a whole number.", code="bad_line")
+    return int(number[1])
+
+
+def lists_in(source: Source) -> list[list[int]]:
+    """Each line is a list. So is a block with one number on every line."""
+    lists = []
+    for block in blocks_in(source):
+        is_column = all(len(line.values) == 1 for line in block)
+        lists += [[line.values[0] for line in block]] if is_column else [line.values for line in block]
+    return lists

@@ -1,0 +1,29 @@
+"""Lists of numbers that are all different, as the orders that they stand for."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from runtime.arrays import Ints
+from runtime.errors import InvalidError
+
+
+def ranks_of(values: Sequence[int], field: str) -> list[int]:
+    """0 for the least, and so on."""
+    value, count = Counter(values).most_common(1)[0]
+    if count > 1:
+        raise InvalidError(
+            f"{field}: {value} is there {count} times. Give each its own number.", code="repeated_number"
+        )
+    rank = {value: rank for rank, value in enumerate(sorted(values))}
+    return [rank[value] for value in values]
+
+
+def is_odd(order: Ints) -> bool:
+    """Whether it takes an odd number of swaps to sort."""
+    count = len(order)
+    cycles, _ = connected_components(coo_array((np.ones(count), (np.arange(count), order)), (count, count)))
+    return bool((count - cycles) % 2)

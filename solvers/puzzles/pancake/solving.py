@@ -1,0 +1,52 @@
+"""`solve_pancake`."""
+
+from functools import partial
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from runtime.computation import TimeLimit, computation
+from runtime.text import Source
+from runtime.threads import Threads
+from solvers.answer import ensure
+from solvers.puzzles.answers import ALGORITHM, COMPARE, MovesAnswer
+from solvers.puzzles.numbers import lists_in
+from solvers.puzzles.orders import ranks_of
+from solvers.puzzles.pancake import checker
+from solvers.puzzles.pancake.construction import constructed
+from solvers.puzzles.pancake.stack import Stack, state_of
+from solvers.puzzles.running import Choice, run
+from solvers.puzzles.shortening import shortest
+from solvers.search.paths import Problem
+
+MAX_PANCAKES = 1000
+_MOST_WITHIN_REACH = 100
+
+
+class PancakeSolution(MovesAnswer):
+    moves: list[int] | None = Field(default=None, description="How many pancakes each flip turns over.")
+
+
+@computation
+def solve_pancake(
+    *,
+    stack: Annotated[
+        list[int], Field(min_length=1, max_length=MAX_PANCAKES, description="Their sizes from the top, all different.")
+    ],
+    algorithm: Annotated[Choice, ALGORITHM] = "auto",
+    compare: Annotated[list[Choice] | None, COMPARE] = None,
+    threads: Threads = None,
+    time_limit: TimeLimit = None,
+) -> PancakeSolution:
+    """Sort a stack of pancakes, smallest on top, in the fewest flips of its upper part."""
+    sizes = ranks_of(stack, "stack")
+    problem = Problem(Stack(len(sizes)), state_of(sizes), state_of(sorted(sizes)))
+    auto = partial(shortest, problem, partial(constructed, sizes), len(sizes) <= _MOST_WITHIN_REACH, threads)
+    moves, fields = run(problem, algorithm, compare, auto, threads)
+    ensure(moves is None or checker.sorts(stack, moves), "a list of flips")
+    return PancakeSolution(moves=moves, **fields)
+
+
+def read_pancake(source: Source) -> list[dict[str, Any]]:
+    """A stack to a line, or a single stack down a column."""
+    return [{"stack": stack} for stack in lists_in(source)]

@@ -1,0 +1,47 @@
+"""`auto` for puzzles that can always be solved by hand, but only slowly in the fewest moves."""
+
+import contextlib
+from collections.abc import Callable
+
+from runtime import budget
+from runtime.errors import TimeLimitError
+from solvers.puzzles.running import better_of
+from solvers.search.outcome import Outcome
+from solvers.search.paths import BEAM_NODES, Algorithm, Problem, find_path
+
+_NODES_WITHOUT_TABLES = 50_000
+_NODES_BEFORE_A_BEAM = 2_000_000
+_NODES_OUT_OF_REACH = 2_000_000
+_LIGHT_STATE_BYTES = 512  # longer states get fewer nodes
+
+
+def shortest(
+    problem: Problem,
+    construct: Callable[[], list[int]],
+    is_within_reach: bool,
+    threads: int | None,
+    exact: Algorithm = "ida-star",
+) -> Outcome:
+    """Prove it if that is quick. Otherwise get some solution, shorten it, and then try for the proof.
+
+    If the proof is not `is_within_reach`, that last try is brief.
+    """
+    weight = 1 + problem.start.nbytes // _LIGHT_STATE_BYTES
+    best = find_path(problem, "ida-star", threads=1, max_nodes=_NODES_WITHOUT_TABLES)
+    if problem.informed and not best.is_optimal:
+        with contextlib.suppress(TimeLimitError), budget.share(0.9):
+            problem = problem.informed()
+    if exact == "ida-star" and is_within_reach and not best.is_optimal:
+        best = better_of(best, find_path(problem, exact, threads=threads, max_nodes=_NODES_BEFORE_A_BEAM))
+    if best.is_optimal:
+        return best
+    with budget.Budget():  # it is quick, and must be done even when the time is up
+        moves = construct()
+    best = better_of(best, Outcome("found", 0, moves=moves, cost=len(moves)))
+    with budget.share(0.5):
+        best = better_of(best, find_path(problem, "beam", best.cost, max_nodes=BEAM_NODES // weight))
+    if best.is_optimal:
+        return best
+    if is_within_reach:
+        return better_of(best, find_path(problem, exact, best.cost, threads))
+    return better_of(best, find_path(problem, "ida-star", best.cost, threads, max_nodes=_NODES_OUT_OF_REACH // weight))

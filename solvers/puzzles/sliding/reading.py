@@ -1,0 +1,54 @@
+"""Boards as grids, or one to a line."""
+
+import math
+from typing import Any
+
+from runtime.errors import MalformedError
+from runtime.text import Source
+from solvers.puzzles.numbers import Line, blocks_in
+
+_BLANKS = "_", "__", ".", "..", "-", "--", "x", "*"
+
+
+def read_sliding(source: Source) -> list[dict[str, Any]]:
+    """Grids with empty lines between, or square boards that end each line. A `goal:` holds for all of them."""
+    boards, goal = [], {}
+    for block in blocks_in(source, _BLANKS):
+        if block[0].label == "goal":
+            goal = {"goal": _boards(block)[0]}
+        else:
+            boards += _boards(block)
+    if not boards:
+        raise MalformedError("The file has a goal, but no board.", code="empty_file")
+    return [{"tiles": tiles, **goal} for tiles in boards]
+
+
+def _boards(block: list[Line]) -> list[list[list[int]]]:
+    squares = [_square_ending(line.values) for line in block]
+    if len(block) > 1 and _is_whole([tile for line in block for tile in line.values]):
+        return [[line.values for line in block]]
+    if all(squares):
+        return squares
+    if 2 * sum(map(bool, squares)) >= len(block) > 1:
+        line = block[squares.index([])]
+        raise MalformedError(
+            f"Line {line.number} does not end in a square board, with each number once.", code="bad_line"
+        )
+    return [_with_blank([line.values for line in block])]
+
+
+def _with_blank(rows: list[list[int]]) -> list[list[int]]:
+    """Where the blank was left out at the end of a row. Any other fault is the solver's to name."""
+    width = max(map(len, rows))
+    filled = [row + [0] * (width - len(row)) for row in rows]
+    return filled if _is_whole([tile for row in filled for tile in row]) else rows
+
+
+def _square_ending(values: list[int]) -> list[list[int]]:
+    side = math.isqrt(len(values))
+    tiles = values[-side * side :]
+    return [tiles[row * side : (row + 1) * side] for row in range(side)] if side > 1 and _is_whole(tiles) else []
+
+
+def _is_whole(tiles: list[int]) -> bool:
+    return sorted(tiles) == list(range(len(tiles)))

@@ -1,0 +1,113 @@
+"""`solve_sliding`."""
+
+from collections import Counter
+from functools import partial
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from runtime.arrays import Ints
+from runtime.computation import TimeLimit, computation
+from runtime.errors import InvalidError, TooLargeError
+from runtime.threads import Threads
+from solvers.answer import ensure
+from solvers.puzzles.answers import ALGORITHM, COMPARE, MovesAnswer
+from solvers.puzzles.orders import is_odd
+from solvers.puzzles.running import Choice, run
+from solvers.puzzles.shortening import shortest
+from solvers.puzzles.sliding import board, checker, guided
+from solvers.puzzles.sliding.board import Board, Shape
+from solvers.puzzles.sliding.construction import constructed
+from solvers.search.paths import Problem
+
+MAX_PLACES = 10_000
+
+Tiles = Annotated[
+    list[Annotated[list[int], Field(min_length=1, max_length=MAX_PLACES)]], Field(min_length=1, max_length=MAX_PLACES)
+]
+Goal = Tiles | Literal["blank-last", "blank-first"]
+
+
+class SlidingSolution(MovesAnswer):
+    moves: list[int] | None = Field(default=None, description="The tiles that are moved, in turn.")
+
+
+@computation
+def solve_sliding(
+    *,
+    tiles: Annotated[Tiles, Field(description="Rows of the numbers from 0 up, each once. 0 is the blank.")],
+    goal: Annotated[
+        Goal | None, Field(description="Rows; or in order, with the blank last (default) or first.")
+    ] = None,
+    algorithm: Annotated[Choice, ALGORITHM] = "auto",
+    compare: Annotated[list[Choice] | None, COMPARE] = None,
+    threads: Threads = None,
+    time_limit: TimeLimit = None,
+) -> SlidingSolution:
+    """Slide the tiles of any rectangle into order: in the fewest moves up to 25 places, and quickly beyond."""
+    start = _grid(tiles, "tiles")
+    target = _goal_grid(goal, start)
+    pieces = np.argsort(target.ravel())[start.ravel()]
+    shape = Shape(len(start), start.shape[1], int(target.argmin()))
+    if reason := _obstacle(pieces, shape):
+        return SlidingSolution(status="unsolvable", reason=reason)
+
+    def informed() -> Problem:
+        space = guided.guided_board(shape)
+        return Problem(space, guided.state_of(pieces, space))
+
+    has_tables = min(start.shape) > 1 and start.size <= guided.MAX_PLACES
+    ends = board.state_of(pieces), board.state_of(np.arange(start.size))
+    problem = Problem(Board.of(shape), *ends, informed=informed if has_tables else None)
+    auto = partial(shortest, problem, partial(constructed, pieces, shape), has_tables, threads)
+    moves, fields = run(problem, algorithm, compare, auto, threads)
+    if moves is not None:
+        moves = board.tiles_moved(start.flatten(), shape.neighbours(), np.array(moves, np.int64)).tolist()
+        ensure(checker.leads_to(tiles, moves, target.tolist()), "a list of tiles to move")
+    return SlidingSolution(moves=moves, **fields)
+
+
+def _grid(rows: list[list[int]], field: str) -> Ints:
+    for number, row in enumerate(rows):
+        if len(row) != len(rows[0]):
+            detail = f"{field}[{number}]: This row has {len(row)} tiles, and the first has {len(rows[0])}."
+            raise InvalidError(detail, code="ragged_rows")
+    places = len(rows) * len(rows[0])
+    if places > MAX_PLACES:
+        raise TooLargeError(f"{field}: A board may have {MAX_PLACES:,} places, not {places:,}.", code="too_many_tiles")
+    counts = Counter(tile for row in rows for tile in row)
+    if missing := [tile for tile in range(places) if tile not in counts]:
+        wrong = next(tile for tile, count in counts.items() if count > 1 or not 0 <= tile < places)
+        fault = "is repeated" if 0 <= wrong < places else "does not belong"
+        raise InvalidError(
+            f"{field}: {wrong} {fault}, and {missing[0]} is missing. "
+            f"Give each number from 0 to {places - 1} once, with 0 for the blank.",
+            code="wrong_tiles",
+        )
+    return np.array(rows)
+
+
+def _goal_grid(goal: Goal | None, start: Ints) -> Ints:
+    if not isinstance(goal, list):
+        return np.roll(np.arange(start.size), 0 if goal == "blank-first" else -1).reshape(start.shape)
+    target = _grid(goal, "goal")
+    if target.shape != start.shape:
+        detail = "goal: It is {} by {}, and the tiles are {} by {}.".format(*target.shape, *start.shape)
+        raise InvalidError(detail, code="wrong_tiles")
+    return target
+
+
+def _obstacle(pieces: Ints, shape: Shape) -> str | None:
+    if min(shape.rows, shape.columns) == 1:
+        is_in_order = (np.diff(pieces[pieces != shape.blank]) > 0).all()
+        return None if is_in_order else "In a single line no tile can pass another, and their order is not the goal's."
+    places = divmod(int(np.argmax(pieces == shape.blank)), shape.columns), divmod(shape.blank, shape.columns)
+    steps = int(abs(np.subtract(*places)).sum())
+    if is_odd(pieces) == bool(steps % 2):
+        return None
+    swaps, walks = ("an even", "an odd") if steps % 2 else ("an odd", "an even")
+    return (
+        f"The parity is wrong. Each move is one swap, and the goal is {swaps} number of swaps away, but the blank gets "
+        f"home only in {walks} number of moves. With any two tiles swapped, it could be solved."
+    )

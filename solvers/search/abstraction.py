@@ -1,0 +1,177 @@
+"""A puzzle of pieces on places, seen with only a few of its pieces: a *pattern*, and one more, its *anchor*.
+
+A *layout* says which places the pattern takes and where the anchor is. An *order* says which piece of the pattern has
+which of those places. A move changes every order of a layout in the same way, so it is enough to play the puzzle's own
+moves once on each layout. Layouts and orders are the rows and columns of `distances`.
+"""
+
+import itertools
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from runtime import budget
+from runtime.arrays import Ints
+from runtime.budget import advance, must_stop
+from runtime.jit import kernel, step
+from solvers.search.distances import Edges
+from solvers.search.space import NO_MOVE, Space, State
+from solvers.search.words import bit, has, lowest, size, without_lowest
+
+# What a move costs: all that it costs in the puzzle, or 1 for each piece of the pattern that it carries. Where a move
+# carries one piece, the second gives additive tables. Where it carries k, they add up to k times the cost.
+Sharing = Literal["maximum", "cost-split"]
+
+MAX_PLACES = 62
+NO_ROW = -1
+_OTHER, _ANCHOR = -1, -2  # roles; a piece of the pattern has its index
+
+
+class Pattern(NamedTuple):
+    """Piece p belongs on place p."""
+
+    places: int
+    pieces: tuple[int, ...]
+    anchor: int
+    sharing: Sharing
+    is_ring: bool = False  # places then count from the anchor, wherever that is
+
+
+class Abstraction(NamedTuple):
+    rows: Ints  # by layout, or `NO_ROW`
+    edges: Edges
+    goal_row: int
+    goal_column: int
+
+
+def binomials(places: int, pieces: int) -> Ints:
+    return np.array([[math.comb(place, count + 1) for place in range(places)] for count in range(pieces)], np.int64)
+
+
+@step
+def layout_of(taken: int, anchor: int, choose: Ints) -> int:
+    """From the places that are `taken`, as bits. `choose` is from `binomials`."""
+    combination, count = 0, 0
+    while taken:
+        combination += choose[np.uint64(count), np.uint64(lowest(taken))]
+        taken, count = without_lowest(taken), count + 1
+    return int(combination * choose.shape[1] + anchor)
+
+
+@step
+def with_piece(order: int, taken: int, count: int, place: int) -> int:
+    """The order of `count` pieces on the places `taken`, when one more comes on `place`."""
+    return order * (count + 1) + size(taken & (bit(place) - 1))
+
+
+def abstracted(space: Space, goal: State, pattern: Pattern) -> Abstraction:
+    """The first cells of a state must be the piece on each place."""
+    running, count = budget.current(), len(pattern.pieces)
+    roles = np.full(pattern.places, _OTHER)
+    roles[list(pattern.pieces)], roles[pattern.anchor] = range(count), _ANCHOR
+    rows = np.full(math.comb(pattern.places, count) * pattern.places, NO_ROW, np.int32)
+    running.begin("laying out a pattern database", len(rows))
+    choose, is_split = binomials(pattern.places, count), pattern.sharing == "cost-split"
+    moves = _play_layouts(space, goal, roles, choose, is_split, pattern.is_ring, rows, running.signals)
+    running.check()
+    sources, targets, shuffles, costs = moves.T
+    # Layouts that a free move joins without changing the order share one row: for tiles, the blank's whole region.
+    is_free = (costs == 0) & (shuffles == math.factorial(count) - 1)
+    layouts = int(rows.max()) + 1
+    joined = coo_array((np.ones(is_free.sum(), bool), (sources[is_free], targets[is_free])), (layouts, layouts))
+    row_count, merged = connected_components(joined, directed=False)
+    rows[rows != NO_ROW] = merged[rows[rows != NO_ROW]]
+    sources, targets, shuffles, costs = moves[~is_free].T
+    used, ways = np.unique(shuffles, return_inverse=True)
+    orders = np.array(list(itertools.permutations(range(count))))
+    orders = orders[np.argsort(_orders_of(orders))]
+    maps = np.array([_orders_of(orders[shuffle][orders]) for shuffle in used]).reshape(len(used), len(orders))
+    edges = Edges.of(row_count, merged[sources], merged[targets], ways, costs, maps)
+    homes = (np.array([pattern.pieces]) - pattern.anchor * pattern.is_ring) % pattern.places
+    return Abstraction(rows, edges, int(merged[0]), int(_orders_of(homes)[0]))
+
+
+@kernel
+def _orders_of(places: Ints) -> Ints:
+    """Each row has the places of the pieces."""
+    orders = np.zeros(len(places), np.int64)
+    for row in range(len(places)):
+        taken = 0
+        for count, place in enumerate(places[row]):
+            orders[row] = with_piece(orders[row], taken, count, place)
+            taken |= bit(place)
+    return orders
+
+
+@kernel
+def _play_layouts(
+    space: Space, goal: State, roles: Ints, choose: Ints, is_split: bool, is_ring: bool, numbers: Ints, signals: Ints
+) -> Ints:
+    """Number the layouts that can be reached from the goal. Each move is a row: from, to, its shuffle, its cost."""
+    state, child, spots = goal.copy(), goal.copy(), np.empty(len(choose), np.int64)
+    found, carried = np.empty(space.most_moves(), np.int64), np.empty(len(roles), np.int64)
+    pieces, others = np.empty(len(choose), np.int64), np.flatnonzero(roles == _OTHER)
+    pieces[roles[roles >= 0]] = np.flatnonzero(roles >= 0)
+    anchor_piece = np.flatnonzero(roles == _ANCHOR)[0]
+    taken, anchor, _ = _seen_in(goal, roles, is_ring, spots)
+    waiting, moves, count = [(taken, anchor)], np.empty((1 << 10, 4), np.int32), 0
+    numbers[layout_of(taken, anchor, choose)] = 0
+    source = 0
+    while source < len(waiting) and not must_stop(signals):
+        taken, anchor = waiting[source]
+        _lay_out(state, taken, pieces, others, anchor, anchor_piece)
+        space.take_notes(state)
+        if count + len(found) > len(moves):
+            moves = np.concatenate((moves, np.empty_like(moves)))
+        for index in range(space.moves(state, NO_MOVE, found)):
+            cost = space.play(state, found[index], child)
+            if is_split:
+                cost = 0
+                for piece in carried[: space.carried(state, found[index], carried)]:
+                    cost += roles[piece] != _OTHER
+            taken, anchor, shuffle = _seen_in(child, roles, is_ring, spots)
+            layout = layout_of(taken, anchor, choose)
+            if numbers[layout] == NO_ROW:
+                numbers[layout] = len(waiting)
+                waiting.append((taken, anchor))
+            moves[count, 0], moves[count, 1], moves[count, 2], moves[count, 3] = source, numbers[layout], shuffle, cost
+            count += 1
+        source += 1
+        advance(signals, 1)
+    return moves[:count]
+
+
+@step
+def _lay_out(state: State, taken: int, pieces: Ints, others: Ints, anchor: int, anchor_piece: int) -> None:
+    """A whole state with this layout, and the pattern's pieces in their own order."""
+    placed, filled = 0, 0
+    for place in range(len(pieces) + len(others) + 1):
+        if place == anchor:
+            state[place] = anchor_piece
+        elif has(taken, place):
+            state[place] = pieces[placed]
+            placed += 1
+        else:
+            state[place] = others[filled]
+            filled += 1
+
+
+@step
+def _seen_in(state: State, roles: Ints, is_ring: bool, spots: Ints) -> tuple[int, int, int]:
+    """The places that the pattern takes, the anchor's place, and the order."""
+    anchor = 0
+    for place in range(len(roles)):
+        role = roles[state[place]]
+        if role >= 0:
+            spots[role] = place
+        elif role == _ANCHOR:
+            anchor = place
+    taken, order = 0, 0
+    for count, spot in enumerate(spots):
+        place = (spot - anchor) % len(roles) if is_ring else spot
+        order = with_piece(order, taken, count, place)
+        taken |= bit(place)
+    return taken, 0 if is_ring else anchor, order
