@@ -115,3 +115,18 @@ def copy_entries(_: Any, source: Any, target: Any, count: Any) -> Any:
     if source.dtype == target.dtype and source.layout == target.layout == "C":
         return types.void(source, target, types.int64), generate
     return None
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def equal_bytes(_: Any, array: Any, first: Any, value: Any) -> Any:
+    """Of the 64 bytes from `first` on, those that have this value, as bits."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        kind, lane = ir.VectorType(ir.IntType(8), 64), ir.IntType(32)
+        block = builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), kind.as_pointer()), align=1)
+        one = builder.insert_element(kind(None), builder.trunc(arguments[2], kind.element), lane(0))
+        everywhere = builder.shuffle_vector(one, one, ir.VectorType(lane, 64)(None))
+        return builder.bitcast(builder.icmp_unsigned("==", block, everywhere), _WORD)
+
+    return types.int64(array, types.int64, types.int64), generate

@@ -9,7 +9,7 @@ from runtime.text import Source, content_of, decode
 
 MAX_NUMBERS = 2_000_000
 
-_REMARK = re.compile(r"(#|//).*|^\W*sep=.*|^```.*", re.IGNORECASE)
+_REMARK = re.compile(r"(#(?!DIV/|N/A|REF!|VALUE!|NAME\?|NUM!)|//).*|^\W*sep=.*|^```.*", re.IGNORECASE)
 _LABEL = re.compile(r'[\s"]*([^\W\d_]{2,}(?: \w+)?)[\s"]*(?:[:=]|[\s,;"]*$)')
 _HEADING = re.compile(r'[\s,;"]*(?:[^\W\d_][^,;\t]*[,;\t][\s"]*)+[^\W\d_][^,;\t]*[\s,;]*')
 _RULE = re.compile(r"[\s|:+]*[-=─]{3,}[-=\s|:+─┼┬┴├┤┌┐└┘]*|[┌├└].*")
@@ -50,7 +50,8 @@ def blocks_in(source: Source, zeros: tuple[str, ...] = ()) -> list[list[Line]]:
 
 
 def _words(text: str, may_be_empty: bool) -> list[str]:
-    if may_be_empty:  # a spreadsheet's or a table's empty cell, between two others
+    if may_be_empty:  # an empty cell of a spreadsheet or a table, before a full one
+        text = re.sub(r'^ *(?=[,;][\s"]*\d)|^\| +(?=\|)', "0", text)
         text = re.sub(r"(?<=[\d\"])( *[,;\t|]) *(\"\")?(?=[,;\t|][\s\"]*\d)", r"\1 0", text)
     return [word for word in _FILLER.split(text) if word]
 

@@ -10,9 +10,11 @@ import numpy as np
 
 from runtime import budget
 from runtime.arrays import Ints
+from runtime.bits import equal_bytes
 from runtime.budget import atomic_add, must_stop
 from runtime.jit import kernel, step
 from runtime.threads import cores, in_threads
+from solvers.search.words import lowest, without_lowest
 
 UNREACHED = 255
 ILLEGAL = -1  # in a map: the move cannot be made from this column
@@ -98,14 +100,15 @@ def _reach(edges: Edges, table: Ints, latest: Ints, level: int, cost: int, next_
 
 @step
 def _columns_at(row: Ints, level: int, columns: Ints) -> int:
-    is_present = False
-    for entry in row:  # this pass is vectorised, and most rows need no other
-        is_present |= entry == np.uint8(level)
-    count = 0
-    if is_present:
-        for column in range(len(row)):
-            columns[np.uint64(count)] = column
-            count += row[column] == level
+    count, whole_blocks = 0, len(row) // 64 * 64
+    for first in range(0, whole_blocks, 64):
+        equal = equal_bytes(row, first, level)
+        while equal:
+            columns[np.uint64(count)] = first + lowest(equal)
+            count, equal = count + 1, without_lowest(equal)
+    for column in range(whole_blocks, len(row)):
+        columns[np.uint64(count)] = column
+        count += row[np.uint64(column)] == level
     return count
 
 

@@ -3,7 +3,7 @@
 A *state* is a row of integers, its *cells*. The first of them are its *key*, which tells it from other states; the
 rest are notes that follow from the key, such as a running estimate. A *move* is an integer that is not negative.
 A puzzle's *space* is a named tuple of its sizes and tables that inherits from `Space`. Its methods are compiled into
-each search, and allocate nothing.
+each search, and allocate nothing. Mind that there the difference of two unsigned cells is unsigned too.
 """
 
 from typing import Any

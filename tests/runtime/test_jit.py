@@ -68,6 +68,16 @@ def test_the_cache_is_used_until_a_method_of_an_argument_changes(toy):
         assert result_and_hits(start(toy, "__import__('toy.shape').shape.Polygon(3)")) == expected
 
 
+def test_a_class_that_is_gone_does_not_spoil_the_cache_for_others(toy):
+    (toy / "toy/caller.py").write_text(INTERFACE)
+    for name in "shape", "gone":
+        (toy / f"toy/{name}.py").write_text(SHAPE.format(0))
+    kept, gone = (f"__import__('toy.{name}').{name}.Polygon(3)" for name in ("shape", "gone"))
+    assert [start(toy, argument).communicate()[0].split() for argument in (kept, gone)] == [["30", "0"]] * 2
+    (toy / "toy/gone.py").unlink()
+    assert start(toy, kept).communicate()[0].split() == ["30", "1"]
+
+
 def test_two_signatures_saved_at_once_both_survive_and_damage_is_mended(toy):
     assert [result_and_hits(each) for each in [start(toy), start(toy, "1.5")]] == [["20", "0"], ["3.0", "0"]]
     assert [result_and_hits(each) for each in [start(toy), start(toy, "1.5")]] == [["20", "1"], ["3.0", "1"]]

@@ -11,7 +11,9 @@ from solvers.search.distances import ILLEGAL, Edges, distances
 from solvers.search.space import NO_MOVE, Moves, Space, State, copy_state, same_key
 from solvers.search.words import bit, has
 
-_ROW_DISCS = 5
+_GROUP_DISCS = 12
+_DISCS_WORTH_ONE_MORE = 15
+_ROW_DISCS = 6
 
 
 class _Tables(NamedTuple):
@@ -96,7 +98,7 @@ def _number(state: State, smallest: int, count: int, pegs: int) -> int:
 def guided_pegs(pegs: int, goal: tuple[int, ...]) -> Pegs:
     """One sum has the largest discs in one group, the other the smallest. Tables depend on the goal."""
     count = len(goal)
-    size = min(count, 12 if count < 15 else 13)
+    size = min(count, _GROUP_DISCS + (count >= _DISCS_WORTH_ONE_MORE))
     spans = [(0, max(top - size, 0), min(size, top)) for top in range(count, 0, -size)]
     spans += [
         (1, smallest, min(size, count - smallest)) for smallest in range(0, count, size) if size < count <= 2 * size

@@ -13,7 +13,7 @@ _BLANKS = "_", "__", ".", "..", "-", "--", "x", "*"
 def read_sliding(source: Source) -> list[dict[str, Any]]:
     """Grids with empty lines between, or square boards that end each line. A `goal:` holds for all of them."""
     boards, goal = [], {}
-    for block in blocks_in(source, _BLANKS):
+    for block in _rejoined(blocks_in(source, _BLANKS)):
         if block[0].label == "goal":
             goal = {"goal": _boards(block)[0]}
         else:
@@ -21,6 +21,21 @@ def read_sliding(source: Source) -> list[dict[str, Any]]:
     if not boards:
         raise MalformedError("The file has a goal, but no board.", code="empty_file")
     return [{"tiles": tiles, **goal} for tiles in boards]
+
+
+def _rejoined(blocks: list[list[Line]]) -> list[list[Line]]:
+    """An empty line ends a grid only if what follows repeats one of its numbers."""
+    joined: list[list[Line]] = []
+    tiles: set[int] = set()
+    for block in blocks:
+        more = {tile for line in block for tile in line.values}
+        if joined and not block[0].label and not tiles & more:
+            joined[-1] += block
+            tiles |= more
+        else:
+            joined.append(block)
+            tiles = more
+    return joined
 
 
 def _boards(block: list[Line]) -> list[list[list[int]]]:

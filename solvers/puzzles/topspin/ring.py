@@ -48,7 +48,7 @@ class Ring(_Sizes, Space):
     def estimate(self, state: State, enough: int) -> int:
         breaks = 0
         for place in range(self.places):
-            apart = abs(int(state[place]) - int(state[_wrapped(place + 1, self.places)]))
+            apart = abs(state[place] - state[_wrapped(place + 1, self.places)])
             breaks += apart != 1 and apart != self.places - 1
         return (breaks + 1) // 2
 
@@ -56,7 +56,7 @@ class Ring(_Sizes, Space):
         """How far each token is from following the one before it."""
         total = 0
         for token in range(self.places):
-            apart = int(state[self.places + _wrapped(token + 1, self.places)]) - int(state[self.places + token]) - 1
+            apart = state[self.places + _wrapped(token + 1, self.places)] - state[self.places + token] - 1
             apart = _wrapped(apart + self.places, self.places)
             total += min(apart, self.places - apart) + self.k * (apart != 0)
         return total
@@ -126,7 +126,7 @@ def _sum(ring: GuidedRing, first: int, place_of: State) -> int:
 
 
 def state_of(tokens: list[int]) -> State:
-    return np.array([*np.roll(tokens, -tokens.index(0)), *[0] * len(tokens)], np.uint8)
+    return np.array([*np.roll(tokens, -tokens.index(0)), *[0] * len(tokens)], np.int8)
 
 
 @functools.lru_cache(maxsize=1)
