@@ -5,7 +5,7 @@ Each has a stable `code` for programs, and a message that names the cause, the p
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -25,6 +25,10 @@ class LockedroomError(Exception):
         self.detail = detail
         self.code = code or type(self).code
         self.facts = facts
+
+    def within(self, place: str) -> Self:
+        """The same error, with the place in front of its message."""
+        return type(self)(f"{place}: {self.detail}", code=self.code, **self.facts)
 
 
 class MalformedError(LockedroomError, ValueError):
