@@ -1,0 +1,1 @@
+"""Sudoku, from 4x4 to 16x16."""

@@ -1,0 +1,68 @@
+"""`solve_sudoku`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from runtime import budget
+from runtime.computation import TimeLimit, computation
+from solvers.answer import OUT_OF_TIME
+from solvers.puzzles.sudoku.answers import STATUSES, UNIQUENESSES, SudokuSolution, counts_of, verdicts_of
+from solvers.puzzles.sudoku.faults import faults_of
+from solvers.puzzles.sudoku.finding import find_quickly, finish, unfinished
+from solvers.puzzles.sudoku.notation import Written, puzzle_of
+
+CheckUnique = Annotated[bool, Field(description="Whether to look for a second solution.")]
+CountSolutions = Annotated[bool, Field(description="Whether to count the solutions.")]
+MaxSolutions = Annotated[int, Field(ge=1, le=10**15, description="The counting stops when there are more than these.")]
+
+MAX_SOLUTIONS = 1_000_000
+
+
+@computation
+def solve_sudoku(
+    *,
+    puzzle: Annotated[
+        Written, Field(description="81 characters, or rows for any size, as text or as lists. `.` or 0 is empty.")
+    ],
+    box_width: Annotated[
+        int | None, Field(ge=2, le=8, description="In cells. By default a box is a square, or wider than it is high.")
+    ] = None,
+    symbols: Annotated[
+        str | None, Field(max_length=100, description="Such as `0123456789ABCDEF`. By default the clues tell.")
+    ] = None,
+    check_unique: CheckUnique = True,
+    count_solutions: CountSolutions = False,
+    max_solutions: MaxSolutions = MAX_SOLUTIONS,
+    time_limit: TimeLimit = None,
+) -> SudokuSolution:
+    """Solve a Sudoku of 4x4 to 16x16, and prove that the solution is unique, show another, or count them all."""
+    parsed = puzzle_of(puzzle, box_width, symbols)
+    cells, wanted = parsed.cells[None], solutions_wanted(check_unique, count_solutions, max_solutions)
+    budget.current().announce("counting" if count_solutions else "solving")
+    finds = find_quickly(parsed.shape, cells, wanted)
+    if unfinished(finds, wanted):
+        finish(parsed.shape, cells, wanted, finds, 0)
+    count, verdict = int(finds.counts[0]), int(verdicts_of(finds)[0])
+    answer = SudokuSolution(
+        status=STATUSES[verdict],
+        solution=parsed.as_written(finds.solutions[0, 0]) if count else None,
+        uniqueness=UNIQUENESSES[verdict],
+        other_solution=parsed.as_written(finds.solutions[0, 1]) if count > 1 else None,
+        symbols=parsed.symbols,
+        stats={"guesses": int(finds.guesses[0])},
+        **parsed.shape._asdict(),
+    )
+    if count_solutions:
+        counts, are_exact = counts_of(finds, max_solutions)
+        answer.solution_count, answer.count_is_exact = int(counts[0]), bool(are_exact[0])
+    if answer.status == "unsolvable":
+        answer.reason, answer.clashes = faults_of(parsed)
+    elif answer.status == "unknown":
+        answer.reason, answer.partial = OUT_OF_TIME, puzzle
+    return answer
+
+
+def solutions_wanted(check_unique: bool, count_solutions: bool, max_solutions: int) -> int:
+    """One more than the cap, so that a count that just reaches it is still exact."""
+    return max_solutions + 1 if count_solutions else 2 if check_unique else 1
