@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from service.solving.table import Solver
 
 _SHOWN_ROWS = 100
+_SHOWN_COLUMNS = "number", "seconds", "uniqueness", "solution_count", "optimal", "status"
 
 
 class _Solvers(click.Group):
@@ -103,7 +104,7 @@ def _give_batch(batch: "Batch", output: Path | None, as_json: bool) -> None:
     if as_json:
         say_json(summary | {"rows": rows.to_pylist(), "batch": True})
         return
-    columns = [name for name in ("number", "seconds", "uniqueness", "optimal", "status") if name in rows.column_names]
+    columns = [name for name in _SHOWN_COLUMNS if name in rows.column_names]
     say_table(columns, [list(row.values()) for row in rows.select(columns).slice(0, _SHOWN_ROWS).to_pylist()])
     counts = ", ".join(f"{summary[name]:,} {name}" for name in ("solved", "unsolvable", "unknown") if summary[name])
     say(f"{summary['total']:,} puzzles: {counts}." + ("" if output else " Write the answers with -o."))

@@ -1,9 +1,9 @@
 """Solves a file of many puzzles within one time limit."""
 
-from collections import Counter
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from runtime import budget
 from runtime.computation import request_model
@@ -20,11 +20,22 @@ class Batch(NamedTuple):
 
 
 def solve_all(solver: Solver, requests: list[dict[str, Any]]) -> Batch:
+    if solver.solve_many is None:
+        rows = _one_by_one(solver, requests)
+    else:
+        shared = request_model(solver.solve_many).model_fields.keys() & requests[0].keys()
+        rows = solver.solve_many(requests, **{name: requests[0][name] for name in shared})
+    counts = {name: pc.sum(pc.equal(rows["status"], name)).as_py() for name in ("solved", "unsolvable", "unknown")}
+    status = "unknown" if counts["unknown"] else "solved" if counts["solved"] else "unsolvable"
+    return Batch({"status": status, "total": len(rows), **counts}, rows)
+
+
+def _one_by_one(solver: Solver, requests: list[dict[str, Any]]) -> pa.Table:
     for number, request in enumerate(requests, 1):
         try:
             validated(request_model(solver.function), request)
         except LockedroomError as error:
-            raise _in_puzzle(number, error) from None
+            raise error.within(f"Puzzle {number}") from None
     running = budget.current()
     answers: list[Answer | None] = [None] * len(requests)
     waiting = list(range(len(requests)))
@@ -39,22 +50,15 @@ def solve_all(solver: Solver, requests: list[dict[str, Any]]) -> Batch:
                 try:
                     answer = solver.function(**requests[index])
                 except LockedroomError as error:
-                    raise _in_puzzle(index + 1, error) from None
+                    raise error.within(f"Puzzle {index + 1}") from None
                 if part.is_spent():  # it may be solved, and still lack its proof of uniqueness
                     cut_short.append(index)
             if answers[index] is None or answer.status != "unknown":
                 answers[index] = answer
         waiting = cut_short
     rows = [_row(number, answer) for number, answer in enumerate(answers, 1)]
-    counts = Counter(row["status"] for row in rows)
-    status = "unknown" if counts["unknown"] else "solved" if counts["solved"] else "unsolvable"
-    summary = {
-        "status": status,
-        "total": len(rows),
-        **{name: counts[name] for name in ("solved", "unsolvable", "unknown")},
-    }
     columns = dict.fromkeys(name for row in rows for name in row)
-    return Batch(summary, pa.table({name: [row.get(name) for row in rows] for name in columns}))
+    return pa.table({name: [row.get(name) for row in rows] for name in columns})
 
 
 def _row(number: int, answer: Answer | None) -> dict[str, Any]:
@@ -62,7 +66,3 @@ def _row(number: int, answer: Answer | None) -> dict[str, Any]:
         return {"number": number, "status": "unknown", "reason": OUT_OF_TIME}
     members = answer.model_dump(mode="json", exclude={"stats", "partial", *answer.NOT_IN_ROWS})
     return {"number": number, **members, "seconds": answer.stats["seconds"]}
-
-
-def _in_puzzle(number: int, error: LockedroomError) -> LockedroomError:
-    return type(error)(f"Puzzle {number}: {error.detail}", code=error.code, **error.facts)

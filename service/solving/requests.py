@@ -25,7 +25,9 @@ def requests_in(solver: Solver, data: bytes, options: dict[str, Any], max_bytes:
     if data.startswith(GZIP_MAGIC):
         data = unpack(data, max_bytes)
     found = [json_object(data)] if solver.read is None or is_json(solver, data) else solver.read(data)
-    return [request | options for request in found]
+    for request in found:  # in place, since there may be a million
+        request |= options
+    return found
 
 
 def check_names(solver: Solver, options: dict[str, Any]) -> None:

@@ -4,6 +4,8 @@ import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple, get_type_hints
 
+import pyarrow as pa
+
 from solvers import Answer, hackenbush, nonogram, puzzles, surreal, tetris, tomography
 
 
@@ -11,6 +13,9 @@ class Solver(NamedTuple):
     function: Callable[..., Answer]  # a `@computation`
     example: dict[str, Any]
     read: Callable[[bytes], list[dict[str, Any]]] | None = None  # the requests in a file that is not JSON
+    # For puzzles so quick that a call for each would be most of the work: a `@computation` that takes all the
+    # requests, and as keywords the fields that they share. It returns the rows of their batch.
+    solve_many: Callable[..., pa.Table] | None = None
 
     @property
     def description(self) -> str:
@@ -27,6 +32,7 @@ _OPENER = ["#####....#", "######...#", "#######..#", "######...#"]
 _RING = [[0, 0, 0, 0, 0], [0, 1, 1, 1, 0], [0, 1, 0, 1, 0], [0, 1, 1, 1, 0], [0, 0, 0, 0, 0]]
 _RING_SCAN = {"sinogram": [[0, 3, 2, 3, 0], [0, 3, 2, 3, 0]], "angles": [0, 90], "levels": [0, 1]}
 _ARCH = [["ground", "a", "blue"], ["a", "b", "red"], ["b", "ground", "blue"]]
+_SUDOKU = ".....7..376.....21.....698....1......32...7.98.....3..5.9...8.....25....2.3.9...."
 
 SOLVERS = {
     "nonogram": Solver(nonogram.solve, _KEY, nonogram.read),
@@ -49,4 +55,5 @@ SOLVERS = {
     "pancake": Solver(puzzles.solve_pancake, {"stack": [5, 8, 2, 7, 1, 4, 6, 3]}, puzzles.read_pancake),
     "topspin": Solver(puzzles.solve_topspin, {"tokens": [1, 7, 6, 2, 5, 3, 4, 8, 10, 9]}, puzzles.read_topspin),
     "hanoi": Solver(puzzles.solve_hanoi, {"discs": 5, "pegs": 4}),
+    "sudoku": Solver(puzzles.solve_sudoku, {"puzzle": _SUDOKU}, puzzles.read_sudoku, puzzles.solve_sudokus),
 }

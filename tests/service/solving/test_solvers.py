@@ -73,6 +73,14 @@ def test_a_file_of_many_gives_a_row_each(api):
     ]
 
 
+def test_a_solver_of_many_at_once_gets_the_options(api, command, tmp_path):
+    (path := tmp_path / "small.txt").write_bytes(b"4....21.1.3.....\n1234............\n44..............")
+    result = solved(api, "sudoku?count_solutions=true&max_solutions=10", data=path.read_bytes())["result"]
+    assert ([row["solution_count"] for row in result["rows"]], result["unsolvable"]) == ([1, 10, 0], 1)
+    printed = command("solve", "sudoku", path, "--count-solutions", "--max-solutions", 10, "--json").stdout
+    assert json.loads(printed)["rows"] == result["rows"]
+
+
 def test_out_of_time_is_an_answer_and_a_hard_puzzle_holds_up_no_other(api):
     job = solved(api, "nonogram", json=hard_puzzle() | {"time_limit": 0.3})
     assert (job["state"], job["result"]["status"], len(job["result"]["partial"])) == ("succeeded", "unknown", 150)
