@@ -1,4 +1,4 @@
-"""Sliding tiles, pancakes, TopSpin and Hanoi, each through its public function. Tables are built before the clock starts.
+"""Sliding tiles, pancakes, TopSpin and Hanoi, through their public functions. Tables are built first.
 
 python -m benchmarks.permutations sliding pancake
 """
@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from benchmarks.book_data import shared_data
+from benchmarks.book_data import DATA
 from solvers import puzzles
 
 TIME_LIMIT = 60
@@ -42,7 +42,7 @@ def shuffled(count: int, seed: int) -> list[int]:
 
 def sliding() -> None:
     for name, numbers in ("korf-15", range(1, 71)), ("korf-felner-24", [25]), ("korf-felner-24", [32]):
-        path = shared_data() / f"puzzles/sliding/{name}.txt"
+        path = DATA / f"puzzles/sliding/{name}.txt"
         requests, lines = puzzles.read_sliding(path), path.read_text().splitlines()
         known = [int(lines[number - 1].split()[1]) for number in numbers]
         solve = partial(puzzles.solve_sliding, goal="blank-first")
