@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: serve install test lint bench constraints
+.PHONY: serve install test test-slow lint bench constraints
 
 serve: install
 	@$(BIN)/lockedroom serve $(ARGS)
@@ -10,7 +10,10 @@ serve: install
 install: .venv/.installed
 
 test: .venv/.with-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not slow' $(ARGS)
+
+test-slow: .venv/.with-dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m slow $(ARGS)
 
 lint: .venv/.with-dev
 	$(BIN)/ruff check .

@@ -3,13 +3,13 @@
 from importlib.metadata import version
 from typing import Any
 
-from flask import Flask
+from flask import Flask, Response
 from flask_openapi import OpenAPI
 
-from service.api import books, datasets, games, health, jobs, problems, readers, recommendations, solvers
+from service.api import books, datasets, games, health, jobs, problems, readers, recommendations, samples, solvers
 from service.context import Context
 from service.settings import read_settings
-from service.web import docs
+from service.web import docs, pages
 
 _DESCRIPTION = """Recommends crime novels, mines baskets and solves puzzles, and gives the evidence with every answer.
 
@@ -38,8 +38,16 @@ def app_for(context: Context) -> Flask:
     app.url_map.merge_slashes = False  # it would answer with a redirect, in HTML
     app.config["MAX_CONTENT_LENGTH"] = int(context.settings.max_body_bytes)
     app.extensions["lockedroom"] = context
-    for resource in (recommendations, books, readers, datasets, solvers, games, jobs, health):
+    for resource in (recommendations, books, readers, datasets, solvers, games, jobs, samples, health):
         app.register_api(resource.routes)
     app.register_blueprint(docs.pages)
+    app.register_blueprint(pages.pages)
+    app.after_request(_without_sniffing)
     problems.install(app)
     return app
+
+
+def _without_sniffing(response: Response) -> Response:
+    """So that no browser takes a user's text for a page or a script."""
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    return response

@@ -1,11 +1,11 @@
 """/readers and /ratings"""
 
 from flask import Response
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel, Field, RootModel
 
 from mining.recommend.answers import BookReference
 from service.api.fields import BookPath, Name, ReaderPath, Stars
-from service.api.paging import Paged, page
+from service.api.paging import Paged, keyed_page, page
 from service.api.routing import FILE_BODY, Input, answer, blueprint, checked, context, no_content, owner, uploaded_file
 from service.books import importing, rating
 
@@ -30,6 +30,19 @@ class ManyRatings(Input):
     ratings: list[ReadersRating]
 
 
+class ReaderQuery(Paged):
+    name: Name | None = Field(None, description="Only the reader of this name, if there is one; a loaded one too.")
+
+
+class Reader(BaseModel):
+    name: str
+
+
+class ReaderList(BaseModel):
+    items: list[Reader]
+    next: str | None
+
+
 class RatingList(BaseModel):
     items: list[rating.Rating]
     next: str | None
@@ -46,6 +59,16 @@ class StoredRatings(BaseModel):
 
 class ImportResult(RootModel[importing.ImportReport]):
     pass
+
+
+@routes.get("/readers", responses={200: ReaderList})
+@checked
+def list_readers(query: ReaderQuery) -> Response:
+    """Your readers, oldest first
+    Those who came only with a loaded file are left out.
+    """
+    found = rating.list_readers(context().library, owner(), query.name, query.from_key, query.limit + 1)
+    return answer(keyed_page(found, query.limit, lambda reader: {"name": reader.name}))
 
 
 @routes.get("/readers/<name>/ratings", responses={200: RatingList})

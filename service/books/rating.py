@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
 
@@ -28,6 +28,13 @@ class NewRating(NamedTuple):
     reader: str
     book: str
     stars: float | None
+
+
+def list_readers(library: Library, owner: str, name: str | None, from_key: int | None, limit: int) -> list[Any]:
+    with library.database.connect() as connection:
+        if name is not None and readers.verdicts(connection, owner, name) is None:
+            return []
+        return readers.entered_names(connection, owner, name, from_key, limit)
 
 
 def ratings_of(library: Library, owner: str, name: str) -> list[Rating]:

@@ -82,6 +82,15 @@ def names_by_key(connection: Connection, owner: str | None = None) -> dict[int, 
     return dict(connection.execute(query if owner is None else query.where(readers.c.owner == owner)).all())
 
 
+def entered_names(connection: Connection, owner: str, name: str | None, from_key: int | None, limit: int) -> list[Any]:
+    """The key and name of those who entered a rating, oldest first; or of the one with that name, however they came."""
+    is_wanted = readers.c.entered if name is None else readers.c.name == name
+    query = select(readers.c.key, readers.c.name).where(
+        readers.c.owner == owner, is_wanted, readers.c.key >= (from_key or 0)
+    )
+    return list(connection.execute(query.order_by(readers.c.key).limit(limit)))
+
+
 def enter(connection: Connection, entered: Mapping[tuple[int, int], Verdict]) -> None:
     """Store a verdict for each pair of reader key and book key, in place of any earlier one."""
     pairs = [{"reader_key": reader, "book_key": book} for reader, book in entered]

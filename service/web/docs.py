@@ -1,27 +1,22 @@
 """The OpenAPI document, and the page that shows it. Swagger UI comes from its package, not from a CDN."""
 
 from importlib import resources
+from pathlib import Path
 from typing import cast
 
-from flask import Blueprint, Response, current_app, redirect, send_from_directory
+from flask import Blueprint, Response, current_app, send_from_directory
 from flask_openapi import OpenAPI
-from werkzeug import Response as Redirect
 
 from service.api.routing import answer
 
-pages = Blueprint("docs", __name__, static_folder="static", static_url_path="/static")
+pages = Blueprint("docs", __name__)
 
 _SWAGGER = str(resources.files("flask_openapi_swagger") / "templates" / "swagger")
 
 
-@pages.get("/")
-def home() -> Redirect:
-    return redirect("docs")
-
-
 @pages.get("/docs")
 def docs() -> Response:
-    return pages.send_static_file("docs.html")
+    return send_from_directory(Path(__file__).with_name("static"), "docs.html")
 
 
 @pages.get("/docs/swagger/<path:name>")

@@ -2,12 +2,9 @@
 
 import http.client
 import json
-import shutil
 import socket
 import subprocess
 from urllib.request import urlopen
-
-import pytest
 
 from tests.service.conftest import SAMPLES, SCRIPT, serving
 
@@ -49,19 +46,3 @@ def test_what_the_server_itself_refuses_is_a_problem_document(on_sample, monkeyp
         eager = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
         eager.request("POST", "/api/v1/ratings", b" " * 30_000_000)
         assert "1,000,000 bytes" in json.load(eager.getresponse())["detail"]
-
-
-def test_the_docs_page_runs_a_request_and_needs_nothing_from_outside(on_sample):
-    playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright: pip install -e '.[dev]'")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on PATH")
-    with serving() as (_, address, _), playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium).new_page()
-        faults = []
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith((address, "data:")) or faults.append(request.url))
-        page.goto(address)
-        page.get_by_text("Recommend from a few liked books").click()
-        page.get_by_role("button", name="Execute").click()
-        playwright.expect(page.locator(".live-responses-table")).to_contain_text('"because"')
-        assert faults == []

@@ -101,3 +101,11 @@ def test_answers_fit_their_schemas(sample_api, document):
         answer = sample_api.ok(method, path.format(id="sample-1", name="ann"), **request)
         declared = document["paths"][f"/api/v1{path}"][method]["responses"]["200"]["content"]["application/json"]
         Draft202012Validator({**declared["schema"], "components": document["components"]}).validate(answer)
+
+
+def test_every_sample_file_is_served_and_nothing_else(sample_api):
+    listed = sample_api.get("/samples")["items"]
+    assert {"name": "invoices.csv", "bytes": (SAMPLES / "invoices.csv").stat().st_size} in listed
+    for name in (sample["name"] for sample in listed):
+        assert sample_api.send("GET", f"/samples/{name}").data == (SAMPLES / name).read_bytes()
+    assert sample_api.send("GET", "/samples/__init__.py").status_code == 404

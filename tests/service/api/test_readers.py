@@ -129,3 +129,14 @@ def test_a_bad_export_stores_nothing(api):
     problem = api.send("POST", "/readers/ann/imports", data=STORYGRAPH.replace("0.5", "superb")).json
     assert problem["detail"].startswith("Line 5: the rating 'superb'")
     assert api.send("GET", "/readers/ann/ratings").status_code == 404
+
+
+def test_readers_are_listed_once_they_enter_a_rating(api):
+    for name in "zoe", "abe":
+        api.rate(name, "1", 5)
+    first = api.get("/readers?limit=1")
+    assert (first["items"], api.get(f"/readers?cursor={first['next']}")["items"]) == (
+        [{"name": "zoe"}],
+        [{"name": "abe"}],
+    )
+    assert (api.get("/readers?name=abe")["items"], api.get("/readers?name=nobody")["items"]) == ([{"name": "abe"}], [])

@@ -1,0 +1,51 @@
+"""/samples"""
+
+from importlib import resources
+from pathlib import Path
+
+from flask import Response, send_file
+from pydantic import BaseModel
+
+from runtime.errors import NotFoundError, quoted
+from service.api.paging import Paged, page_of_all
+from service.api.routing import FILE, Input, answer, blueprint, checked
+
+routes = blueprint("Samples", "Small files of our own, one for each kind of input.")
+
+_FILES = {
+    path.name: path
+    for path in sorted(Path(str(resources.files("sample_data"))).iterdir())
+    if path.is_file() and path.suffix != ".py"
+}
+
+
+class Sample(BaseModel):
+    name: str
+    bytes: int
+
+
+class SampleList(BaseModel):
+    items: list[Sample]
+    next: str | None
+
+
+class SamplePath(Input):
+    name: str
+
+
+@routes.get("/samples", responses={200: SampleList})
+@checked
+def list_samples(query: Paged) -> Response:
+    """Every sample file"""
+    return answer(page_of_all(list(_FILES), query, lambda name: {"name": name, "bytes": _FILES[name].stat().st_size}))
+
+
+@routes.get("/samples/<name>", responses={200: {"description": "OK", "content": {"*/*": {"schema": FILE}}}})
+@checked
+def get_sample(path: SamplePath) -> Response:
+    """One sample file"""
+    if path.name not in _FILES:
+        raise NotFoundError(
+            f"There is no sample {quoted(path.name)}. Choose from {', '.join(_FILES)}.", code="sample_not_found"
+        )
+    return send_file(_FILES[path.name], as_attachment=True)

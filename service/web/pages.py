@@ -1,0 +1,53 @@
+"""The pages. Each is a shell with no data in it: its script asks the public API for everything."""
+
+from typing import NamedTuple
+
+from flask import Blueprint, Response, render_template
+
+pages = Blueprint("pages", __name__, static_folder="static", static_url_path="/static", template_folder="templates")
+
+# With trusted types and no policy for them, the browser refuses to make markup of any text.
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; trusted-types 'none'"
+)
+
+
+class Page(NamedTuple):
+    title: str
+    summary: str
+
+
+PAGES = {
+    "books": Page("Books", "Rate a few crime novels, and see what their readers went on to like, and why."),
+    "baskets": Page("Baskets", "Drop in your sales, and find what is bought together."),
+    "shops": Page("Shops", "Map shops or customers by what they sell or buy, and see what sets each apart."),
+    "nonograms": Page("Nonograms", "Solve one, take a hint, or draw your own and learn whether it is fair."),
+    "ct": Page("CT", "Scan a picture from a few angles, and get it back from its shadows."),
+    "tetris": Page("Tetris", "Find a perfect clear for your board, or watch a picture being built."),
+    "games": Page("Games", "Play the engine, and ask what each move is worth."),
+    "puzzles": Page("Puzzles", "Sudoku, Sokoban, cubes, tiles, mazes and words, solved step by step."),
+}
+
+
+@pages.get("/")
+def home() -> Response:
+    return _page("home")
+
+
+@pages.get(f"/<any({', '.join(PAGES)}):name>")
+def section(name: str) -> Response:
+    return _page(name)
+
+
+@pages.get("/book")
+def book() -> Response:
+    return _page("book", "books")
+
+
+def _page(template: str, section: str | None = None) -> Response:
+    response = Response(render_template(f"{template}.html", pages=PAGES, section=section or template))
+    response.headers["Content-Security-Policy"] = _POLICY
+    response.headers["Referrer-Policy"] = "same-origin"
+    return response

@@ -1,0 +1,38 @@
+// One reader's ratings, which the service stores. The browser remembers only the reader's name.
+
+import { getAll, path } from "../shared/api.js";
+
+export class Shelf {
+  /** By book id: `{book, rating, liked}`. */
+  ratings = new Map();
+  exists = false;
+  name = localStorage.getItem("reader") ?? "me";
+
+  get route() {
+    return path`/readers/${this.name}`;
+  }
+
+  async open(task, name = this.name) {
+    const options = { quiet: true, signal: task.signal };
+    const exists = (await task.get("/readers", { name }, options)).items.length > 0;
+    const ratings = exists ? await getAll(path`/readers/${name}/ratings`, {}, options) : [];
+    Object.assign(this, { name, exists, ratings: new Map(ratings.map((each) => [each.book.id, each])) });
+    localStorage.setItem("reader", name);
+  }
+
+  /** With null, it takes the rating back. A later task does not break it off. */
+  async rate(task, book, rating) {
+    const route = this.route + path`/ratings/${book.id}`;
+    if (rating === null) {
+      await task.call("DELETE", route, { signal: null });
+      this.ratings.delete(book.id);
+    } else {
+      this.ratings.set(book.id, await task.call("PUT", route, { json: { rating }, signal: null }));
+      this.exists = true;
+    }
+  }
+
+  starsOf(book) {
+    return this.ratings.get(book.id)?.rating ?? null;
+  }
+}

@@ -1,0 +1,129 @@
+// What a form does when it is used: one task at a time, with its progress, a way to cancel it, and its errors.
+
+import { call, get, path, Problem } from "./api.js";
+import { button, el, find } from "./dom.js";
+import { clearErrors, showErrors } from "./errors.js";
+import { count, sentence } from "./words.js";
+
+const QUIET_MILLISECONDS = 300; // a quick task shows no progress at all
+const POLL_MILLISECONDS = 250;
+const running = new Map();
+
+/**
+ * Runs `action(task)`, after stopping what the form was doing. It answers with what the action does, or with undefined
+ * if that failed or was stopped. `blame` is the field for errors that name none. The form is `aria-busy` meanwhile.
+ */
+export async function perform(form, action, blame) {
+  stop(form);
+  clearErrors(form);
+  const task = new Task(form);
+  running.set(form, task);
+  form.setAttribute("aria-busy", "true");
+  try {
+    return await action(task);
+  } catch (error) {
+    if (task.signal.aborted) return;
+    if (!(error instanceof Problem)) throw error;
+    showErrors(form, error, blame);
+  } finally {
+    task.hideProgress();
+    if (running.get(form) === task) {
+      running.delete(form);
+      form.removeAttribute("aria-busy");
+    }
+  }
+}
+
+export const stop = (form) => running.get(form)?.abort();
+
+/** The action also gets the `value` of the button that was pressed. */
+export function onSubmit(form, action, blame) {
+  form.noValidate = true; // the API's messages say more than the browser's
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    perform(form, (task) => action(task, event.submitter?.value), blame);
+  });
+}
+
+/** The named controls that are in use and not empty, with numbers as numbers and checkboxes as true or false. */
+export function valuesOf(form, names = null) {
+  const values = {};
+  for (const control of form.elements) {
+    const { name, type, value } = control;
+    if (!name || (names && !names.includes(name)) || type === "file" || control.disabled) continue;
+    if (control.closest("[hidden]") || (type === "radio" && !control.checked)) continue;
+    if (control.validity.badInput) throw new Problem({ detail: `${name}: This is not a number.` });
+    if (type === "checkbox") values[name] = control.checked;
+    else if (value !== "") values[name] = type === "number" || type === "range" ? Number(value) : value;
+  }
+  return values;
+}
+
+// Nobody is left to see their results.
+addEventListener("pagehide", () => running.forEach((task) => task.abort()));
+
+class Task {
+  #controller = new AbortController();
+  #form;
+  #panel = null;
+  #unfinishedJob = null;
+
+  constructor(form) {
+    this.#form = form;
+    this.signal = this.#controller.signal;
+  }
+
+  call(method, route, options) {
+    return call(method, route, { signal: this.signal, ...options });
+  }
+
+  get(route, query, options) {
+    return this.call("GET", route, { query, ...options });
+  }
+
+  /** POSTs, and answers with the job once it has succeeded. The options are those of `call`. */
+  async job(route, options = {}) {
+    const timer = setTimeout(() => this.#showProgress({ stage: options.files ? "sending" : "working" }), QUIET_MILLISECONDS);
+    // Only an upload is broken off, for we need a job's id to cancel it.
+    const signal = options.files ? this.signal : undefined;
+    let job = await call("POST", route, { ...options, signal, headers: { Prefer: "wait=1" } }).finally(() => clearTimeout(timer));
+    while (!job.ended_at) {
+      this.#unfinishedJob = job.id;
+      if (this.signal.aborted) this.abort();
+      this.#showProgress(job.progress);
+      await new Promise((resume) => setTimeout(resume, POLL_MILLISECONDS));
+      job = await get(path`/jobs/${job.id}`, {}, { quiet: true, signal: this.signal });
+    }
+    this.#unfinishedJob = null;
+    this.hideProgress();
+    this.signal.throwIfAborted();
+    if (job.state !== "succeeded") throw new Problem(job.error ?? { status: 500, detail: "The job was cancelled." });
+    return job;
+  }
+
+  abort() {
+    this.#controller.abort();
+    this.hideProgress();
+    if (this.#unfinishedJob) call("POST", path`/jobs/${this.#unfinishedJob}/cancel`, { quiet: true, keepalive: true }).catch(() => {});
+    this.#unfinishedJob = null;
+  }
+
+  hideProgress() {
+    this.#panel?.remove();
+    this.#panel = null;
+  }
+
+  #showProgress({ stage, done, total, compiling }) {
+    if (this.signal.aborted) return;
+    if (!this.#panel) {
+      const parts = [el("span", { role: "status" }), el("progress", { "aria-label": "Progress" }), button("Cancel", () => this.abort())];
+      this.#panel = el("div", { class: "progress" }, parts);
+      (find("[data-progress]", this.#form) ?? this.#form).append(this.#panel);
+    }
+    const [label, bar] = this.#panel.children;
+    const steps = done && !total ? `: ${count(done)}` : "…";
+    label.textContent = compiling ? "Compiling, which happens only once…" : sentence(stage) + steps;
+    if (total && !compiling) bar.value = done / total;
+    else bar.removeAttribute("value");
+  }
+}
