@@ -56,4 +56,5 @@ SOLVERS = {
     "topspin": Solver(puzzles.solve_topspin, {"tokens": [1, 7, 6, 2, 5, 3, 4, 8, 10, 9]}, puzzles.read_topspin),
     "hanoi": Solver(puzzles.solve_hanoi, {"discs": 5, "pegs": 4}),
     "sudoku": Solver(puzzles.solve_sudoku, {"puzzle": _SUDOKU}, puzzles.read_sudoku, puzzles.solve_sudokus),
+    "rubik": Solver(puzzles.solve_rubik, {"scramble": "R U2 F D2 L B2 U R2"}, puzzles.read_rubik),
 }

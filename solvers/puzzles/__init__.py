@@ -2,6 +2,8 @@
 
 from solvers.puzzles.hanoi.solving import HanoiSolution, solve_hanoi
 from solvers.puzzles.pancake.solving import PancakeSolution, read_pancake, solve_pancake
+from solvers.puzzles.rubik.reading import read_rubik
+from solvers.puzzles.rubik.solving import RubikSolution, solve_rubik
 from solvers.puzzles.sliding.reading import read_sliding
 from solvers.puzzles.sliding.solving import SlidingSolution, solve_sliding
 from solvers.puzzles.sudoku.answers import SudokuSolution
@@ -13,15 +15,18 @@ from solvers.puzzles.topspin.solving import TopSpinSolution, read_topspin, solve
 __all__ = [
     "HanoiSolution",
     "PancakeSolution",
+    "RubikSolution",
     "SlidingSolution",
     "SudokuSolution",
     "TopSpinSolution",
     "read_pancake",
+    "read_rubik",
     "read_sliding",
     "read_sudoku",
     "read_topspin",
     "solve_hanoi",
     "solve_pancake",
+    "solve_rubik",
     "solve_sliding",
     "solve_sudoku",
     "solve_sudokus",

@@ -1,0 +1,98 @@
+"""`solve_rubik`."""
+
+import functools
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from runtime.computation import TimeLimit, computation
+from runtime.errors import InvalidError, TimeLimitError
+from runtime.threads import Threads
+from solvers.answer import OUT_OF_TIME, ensure
+from solvers.puzzles.answers import ALGORITHM, COMPARE, MovesAnswer
+from solvers.puzzles.rubik import checker, strategy
+from solvers.puzzles.rubik.geometry import MOVE_NAMES, undone
+from solvers.puzzles.rubik.notation import scrambled, turns_in
+from solvers.puzzles.rubik.spaces import cube_problem, pocket_problem
+from solvers.puzzles.rubik.stickers import CORNER_STICKERS, SIZES, ImpossibleCubeError, cube_of, stickers_in
+from solvers.puzzles.running import Choice, run
+from solvers.search.outcome import Outcome
+from solvers.search.paths import find_path
+
+
+def _joined(value: object) -> object:
+    """Faces or turns may come as a list, as an answer's `moves` do."""
+    return " ".join(value) if isinstance(value, list) and all(isinstance(each, str) for each in value) else value
+
+
+class RubikSolution(MovesAnswer):
+    cube: str = Field(description="The stickers before the first move, face by face as U R F D L B.")
+    size: int
+    moves: list[str] | None = Field(default=None, description="Turns of the faces, as the cube is held in `cube`.")
+
+    def _in_words(self) -> list[str]:
+        return ["It is solved as it is."] if self.length == 0 and not self.comparison else super()._in_words()
+
+
+@computation
+def solve_rubik(
+    *,
+    cube: Annotated[
+        str | None,
+        Field(max_length=1000, description="54 or 24 stickers in any six letters, face by face as U R F D L B."),
+        BeforeValidator(_joined),
+    ] = None,
+    scramble: Annotated[
+        str | None,
+        Field(max_length=50_000, description="Turns of a solved cube, such as `R U2 F' Rw M x`."),
+        BeforeValidator(_joined),
+    ] = None,
+    size: Annotated[int | None, Field(ge=2, le=3, description="Of the cube that is scrambled; by default 3.")] = None,
+    optimal: Annotated[bool, Field(description="Go on until a solution is proved to be a shortest.")] = False,
+    max_length: Annotated[
+        int | None, Field(ge=1, le=100, description="Go on until a solution is this short, or none can be.")
+    ] = None,
+    algorithm: Annotated[Choice, ALGORITHM] = "auto",
+    compare: Annotated[list[Choice] | None, COMPARE] = None,
+    threads: Threads = None,
+    time_limit: TimeLimit = None,
+) -> RubikSolution:
+    """Solve a Rubik's cube, 3x3x3 or 2x2x2, or say why it cannot be solved. A half turn counts as one move.
+
+    A 2x2x2 cube, and a 3x3x3 cube that is within 13 moves of solved, get a shortest solution. Any other gets about 20.
+    """
+    stickers, known = _start(cube, scramble, size)
+    size = SIZES[len(stickers)]
+    answer = functools.partial(RubikSolution, cube=stickers, size=size)
+    try:
+        pieces = cube_of(stickers)
+        problem = pocket_problem(pieces) if size == 2 else cube_problem(pieces)
+    except ImpossibleCubeError as error:
+        return answer(status="unsolvable", reason=str(error))
+    except TimeLimitError:
+        return answer(status="unknown", reason=OUT_OF_TIME, lower_bound=0, partial={"lower_bound": 0})
+
+    def auto() -> Outcome:
+        if size == 2:
+            return find_path(problem, "ida-star")
+        return strategy.solve(pieces, known, 0 if optimal else max_length, threads)
+
+    result = run(problem, algorithm, compare, auto, threads)
+    moves = None if result.moves is None else [MOVE_NAMES[move] for move in result.moves]
+    ensure(moves is None or checker.solves(stickers, moves), "a cube's solution")
+    return answer(moves=moves, **result.fields)
+
+
+def _start(cube: str | None, scramble: str | None, size: int | None) -> tuple[str, list[int] | None]:
+    """The stickers, and a solution if one is known."""
+    if cube is not None and scramble is None:
+        stickers = stickers_in(cube)
+        if size not in (None, SIZES[len(stickers)]):
+            raise InvalidError(f"size: It is {size}, but the cube has {len(stickers)} stickers.", code="invalid_field")
+        return stickers, None
+    if cube is not None or scramble is None:
+        raise InvalidError('cube: Give either cube or scramble, such as {"scramble": "R U2 F"}.', code="invalid_field")
+    stickers, moves = scrambled(turns_in(scramble, size or 3))
+    if size == 2:
+        return "".join(stickers[sticker] for sticker in CORNER_STICKERS), None
+    return stickers, undone(moves)

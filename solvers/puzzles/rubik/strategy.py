@@ -1,0 +1,83 @@
+"""How `auto` shares the work on a 3x3x3 cube between finding short solutions and proving that none is shorter."""
+
+from runtime import budget
+from runtime.arrays import Ints
+from runtime.errors import TimeLimitError
+from solvers.puzzles.rubik import tables
+from solvers.puzzles.rubik.spaces import cube_problem
+from solvers.puzzles.rubik.tables import Aligning
+from solvers.puzzles.rubik.two_phase import two_phase
+from solvers.puzzles.running import better_of
+from solvers.search.deepening import deepen
+from solvers.search.outcome import Outcome
+from solvers.search.paths import Problem
+from solvers.search.space import FAR
+
+GODS_NUMBER = 20  # no cube needs more moves
+ALWAYS_PROVED = 13  # to rule out so few moves takes about as long as to find 20
+_ROUGHLY_PROVED = 9  # for these the small tables are enough
+_WORTH_PROVING = 15  # a solution that is as short as this
+_USUAL_NODES = 5_000_000  # after so many, a solution of more than 20 moves will do
+_GROWTH = 8  # of the two phases' nodes from turn to turn; a proof's grow 13 times
+_BUILDING_SHARE = 0.8
+
+
+def solve(cube: Ints, known: list[int] | None, max_length: int | None, threads: int | None) -> Outcome:
+    """`known` is a solution to begin with. A `max_length` is insisted on; one of 0 asks for a shortest solution."""
+    best = Outcome("time", 0) if known is None else Outcome("found", 0, moves=known, cost=len(known))
+    try:
+        problem = cube_problem(cube)
+        best = _proved(best, problem, _ROUGHLY_PROVED, threads)
+        if best.is_optimal:
+            return best
+        if (informed := _informed(problem)) is None:
+            return _shortened(best, cube, tables.rough_aligning(), GODS_NUMBER, _USUAL_NODES)
+        best = _proved(best, informed, ALWAYS_PROVED, threads)
+        best = _shortened(best, cube, tables.exact_aligning(), GODS_NUMBER, _USUAL_NODES)
+        if _length(best) <= _WORTH_PROVING:
+            return _proved(best, informed, _WORTH_PROVING, threads)
+        return best if max_length is None else _insisted(best, cube, informed, max_length, threads)
+    except TimeLimitError:
+        return best
+
+
+def _informed(problem: Problem) -> Problem | None:
+    """None if the large table cannot be built in time. Some is then left for an answer without it."""
+    assert problem.informed
+    tables.finishing()
+    try:
+        with budget.share(_BUILDING_SHARE):
+            return problem.informed()
+    except TimeLimitError:
+        return None
+
+
+def _insisted(best: Outcome, cube: Ints, problem: Problem, max_length: int, threads: int | None) -> Outcome:
+    """The two searches take turns, so that there is a good answer and a good bound whenever the time runs out."""
+    effort = _USUAL_NODES // 4
+    while _length(best) > max(max_length, best.lower_bound) and not budget.current().is_spent():
+        if 0 < max_length < best.lower_bound:
+            break
+        best = _shortened(best, cube, tables.exact_aligning(), max_length, effort)
+        if _length(best) > max_length:
+            best = _proved(best, problem, best.lower_bound, threads)
+        effort *= _GROWTH
+    return best
+
+
+def _proved(best: Outcome, problem: Problem, depth: int, threads: int | None) -> Outcome:
+    """After a full search of `depth` moves."""
+    if best.lower_bound >= min(depth + 1, _length(best)):
+        return best
+    return better_of(best, deepen(problem.space, problem.start, min(depth + 1, _length(best)), threads))
+
+
+def _shortened(best: Outcome, cube: Ints, aligning: Aligning, wanted_length: int, effort: int) -> Outcome:
+    wanted_length = max(wanted_length, best.lower_bound)
+    if _length(best) <= wanted_length:
+        return best
+    return better_of(best, two_phase(cube, aligning, _length(best), wanted_length, effort))
+
+
+def _length(outcome: Outcome) -> int:
+    return FAR if outcome.moves is None else outcome.cost
