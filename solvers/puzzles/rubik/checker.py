@@ -1,5 +1,6 @@
 """Turns the stickers themselves."""
 
+import functools
 from collections.abc import Sequence
 from math import isqrt
 
@@ -32,6 +33,7 @@ def solves(cube: str, moves: Sequence[str]) -> bool:
     return all(len(set(stickers[first : first + area])) == 1 for first in range(0, len(cube), area))
 
 
+@functools.cache
 def _strip(face: str, side: int, size: int) -> range:
     corner, stride = ((0, 1), (size - 1, size), (size * size - 1, -1), (size * size - size, -size))[side]
     first = "URFDLB".index(face) * size * size + corner

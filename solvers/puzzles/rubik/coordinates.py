@@ -36,6 +36,29 @@ ALL_MOVES = range(len(TURNS))
 ALIGNED_MOVES = [move for move in ALL_MOVES if move // 3 % AXES == 0 or move % 3 == 1]  # they keep a cube aligned
 
 
+def _share(piece: Ints, spot: Ints) -> Ints:
+    worth = np.array([*3 ** np.arange(7), 0, *1 << FLIP_SHIFT + np.arange(11), 0])  # of a twist or flip, by slot
+    in_belt = (piece >= FIRST_BELT_EDGE) * (1 << SLOT_OF[spot] - CORNERS + BELT_SHIFT)
+    share: Ints = TWIST_OF[spot] * worth[SLOT_OF[spot]] + in_belt
+    return share
+
+
+def _shares_by_view() -> Ints:
+    """By view, piece and spot: what the piece adds to the alignment when it is there."""
+    pieces, spots = np.indices((PIECES, len(SLOT_OF)))
+    inverted = SLOT_OF[spots], round_from(SOLVED[pieces], -TWIST_OF[spots])
+    shares = []
+    for piece, spot in (pieces, spots), inverted:
+        for axis in range(AXES):
+            rotation = on_spots(standing_on(axis))
+            home = rotation[SOLVED[piece]]
+            shares.append(_share(SLOT_OF[home], round_from(rotation[spot], -TWIST_OF[home])))
+    return np.array(shares)
+
+
+SHARES = _shares_by_view()
+
+
 class Coordinate(NamedTuple):
     """The values that some moves can give a part of the cube, numbered in their order."""
 
@@ -104,36 +127,16 @@ def top_corners(cubes: Ints) -> Ints:
     return slots
 
 
-def shares_by_view() -> Ints:
-    """By view, piece and spot: what the piece adds to the alignment when it is there."""
-    pieces, spots = np.indices((PIECES, len(SLOT_OF)))
-    inverted = SLOT_OF[spots], round_from(SOLVED[pieces], -TWIST_OF[spots])
-    shares = []
-    for piece, spot in (pieces, spots), inverted:
-        for axis in range(AXES):
-            rotation = on_spots(standing_on(axis))
-            home = rotation[SOLVED[piece]]
-            shares.append(_share(SLOT_OF[home], round_from(rotation[spot], -TWIST_OF[home])))
-    return np.array(shares)
-
-
 def _alignments(cubes: Ints) -> Ints:
-    words: Ints = _share(*np.indices((PIECES, len(SLOT_OF))))[np.arange(PIECES), cubes].sum(axis=1)
+    words: Ints = SHARES[0, np.arange(PIECES), cubes].sum(axis=1)
     return words
 
 
-def _share(piece: Ints, spot: Ints) -> Ints:
-    worth = np.array([*3 ** np.arange(7), 0, *1 << FLIP_SHIFT + np.arange(11), 0])  # of a twist or flip, by slot
-    in_belt = (piece >= FIRST_BELT_EDGE) * (1 << SLOT_OF[spot] - CORNERS + BELT_SHIFT)
-    share: Ints = TWIST_OF[spot] * worth[SLOT_OF[spot]] + in_belt
-    return share
-
-
 @step
-def alignment(shares: Ints, view: int, cube: Ints) -> int:
+def alignment(cube: Ints, view: int) -> int:
     word = 0
     for piece in range(PIECES):
-        word += shares[view, piece, np.uint64(cube[piece])]
+        word += SHARES[np.uint64(view), piece, np.uint64(cube[piece])]
     return word
 
 
@@ -143,7 +146,7 @@ def order_of(cube: Ints, first: int, end: int) -> int:
     rank, later_spots = 0, 0
     worth = 1
     for piece in range(end - 1, first - 1, -1):
-        spot = 1 << np.int64(cube[np.uint64(piece)])
+        spot = 1 << int(cube[np.uint64(piece)])
         rank += worth * popcount(later_spots & spot - 1)
         later_spots |= spot
         worth *= end - piece

@@ -37,7 +37,7 @@ def quarter_turn(face: int, layers: Collection[int]) -> Ints:
 
 
 def repeated(shuffle: Ints, times: int) -> Ints:
-    result = np.arange(len(shuffle))
+    result: Ints = np.arange(len(shuffle))
     for _ in range(times):
         result = shuffle[result]
     return result

@@ -8,7 +8,7 @@ from runtime.arrays import Ints
 from runtime.bits import prefetch
 from runtime.jit import step
 from solvers.puzzles.rubik import tables
-from solvers.puzzles.rubik.coordinates import AXES, TWIST_MASK, alignment, order_of
+from solvers.puzzles.rubik.coordinates import AXES, SHARES, TWIST_MASK, alignment, order_of
 from solvers.puzzles.rubik.pieces import CORNERS, HELD_CORNER, PIECES, SOLVED, TURNS
 from solvers.puzzles.rubik.tables import POCKET_MOVES, POCKET_TWISTS, Aligning, Folded, aligning_entry, entry_of
 from solvers.search.paths import Problem
@@ -63,10 +63,13 @@ class Cube(_CubeTables, Space):
             return bound
         table = self.aligning
         entries = _entry(table, state, AXES), _entry(table, state, AXES + 1), _entry(table, state, AXES + 2)
-        corners = entry_of(self.corners, order_of(state, 0, CORNERS), alignment(table.shares, 0, state) & TWIST_MASK)
         for axis in range(AXES):
             state[_INVERSE_DEPTH + axis] = table.folded.depths[entries[axis]]
-        return max(bound, _bound(table, entries[0], entries[1], entries[2]), int(self.corners.depths[corners]))
+        bound = max(bound, _bound(table, entries[0], entries[1], entries[2]))
+        if bound > enough:
+            return bound
+        corners = entry_of(self.corners, order_of(state, 0, CORNERS), alignment(state, 0) & TWIST_MASK)
+        return max(bound, int(self.corners.depths[corners]))
 
     def glance(self, state: State, move: int) -> int:
         """A first move is the inverse's last. It does nothing to align that on its own axis; a half turn, on any."""
@@ -76,7 +79,6 @@ class Cube(_CubeTables, Space):
 
 
 class _PocketTables(NamedTuple):
-    shares: Ints
     depths: Ints
 
 
@@ -104,7 +106,7 @@ class Pocket(_PocketTables, Space):
     def estimate(self, state: State, enough: int) -> int:
         twists = 0
         for corner in range(CORNERS):
-            twists += self.shares[0, corner, state[corner]]
+            twists += SHARES[0, corner, state[corner]]
         return int(self.depths[order_of(state, 0, HELD_CORNER), twists % POCKET_TWISTS])
 
 
@@ -120,7 +122,7 @@ def cube_problem(cube: Ints) -> Problem:
 
 def pocket_problem(corners: Ints) -> Problem:
     return Problem(
-        Pocket(tables.shares(), tables.pocket()), corners.astype(np.uint8), SOLVED[:CORNERS].astype(np.uint8)
+        Pocket(tables.pocket()), corners.astype(np.uint8), SOLVED[:CORNERS].astype(np.uint8)
     )
 
 
@@ -155,7 +157,7 @@ def _is_solved(cube: Ints, pieces: int) -> bool:
 
 @step
 def _entry(aligning: Aligning, cube: Ints, view: int) -> int:
-    return aligning_entry(aligning, alignment(aligning.shares, view, cube))
+    return aligning_entry(aligning, alignment(cube, view))
 
 
 @step

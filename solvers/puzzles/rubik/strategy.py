@@ -17,7 +17,8 @@ GODS_NUMBER = 20  # no cube needs more moves
 ALWAYS_PROVED = 13  # to rule out so few moves takes about as long as to find 20
 _ROUGHLY_PROVED = 9  # for these the small tables are enough
 _WORTH_PROVING = 15  # a solution that is as short as this
-_USUAL_NODES = 5_000_000  # after so many, a solution of more than 20 moves will do
+_AIMS = (GODS_NUMBER, 60_000), (GODS_NUMBER + 1, 3_000_000)  # lengths, and the nodes that each is worth
+_FIRST_EFFORT = 1_000_000  # nodes, for a length that is insisted on
 _GROWTH = 8  # of the two phases' nodes from turn to turn; a proof's grow 13 times
 _BUILDING_SHARE = 0.8
 
@@ -31,9 +32,9 @@ def solve(cube: Ints, known: list[int] | None, max_length: int | None, threads: 
         if best.is_optimal:
             return best
         if (informed := _informed(problem)) is None:
-            return _shortened(best, cube, tables.rough_aligning(), GODS_NUMBER, _USUAL_NODES)
+            return _short_enough(best, cube, tables.rough_aligning())
         best = _proved(best, informed, ALWAYS_PROVED, threads)
-        best = _shortened(best, cube, tables.exact_aligning(), GODS_NUMBER, _USUAL_NODES)
+        best = _short_enough(best, cube, tables.exact_aligning())
         if _length(best) <= _WORTH_PROVING:
             return _proved(best, informed, _WORTH_PROVING, threads)
         return best if max_length is None else _insisted(best, cube, informed, max_length, threads)
@@ -54,7 +55,7 @@ def _informed(problem: Problem) -> Problem | None:
 
 def _insisted(best: Outcome, cube: Ints, problem: Problem, max_length: int, threads: int | None) -> Outcome:
     """The two searches take turns, so that there is a good answer and a good bound whenever the time runs out."""
-    effort = _USUAL_NODES // 4
+    effort = _FIRST_EFFORT
     while _length(best) > max(max_length, best.lower_bound) and not budget.current().is_spent():
         if 0 < max_length < best.lower_bound:
             break
@@ -70,6 +71,12 @@ def _proved(best: Outcome, problem: Problem, depth: int, threads: int | None) ->
     if best.lower_bound >= min(depth + 1, _length(best)):
         return best
     return better_of(best, deepen(problem.space, problem.start, min(depth + 1, _length(best)), threads))
+
+
+def _short_enough(best: Outcome, cube: Ints, aligning: Aligning) -> Outcome:
+    for length, effort in _AIMS:
+        best = _shortened(best, cube, aligning, length, effort)
+    return best
 
 
 def _shortened(best: Outcome, cube: Ints, aligning: Aligning, wanted_length: int, effort: int) -> Outcome:

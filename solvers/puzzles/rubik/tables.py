@@ -40,7 +40,6 @@ class Folded(NamedTuple):
 class Aligning(NamedTuple):
     """The least number of moves that align a cube, or a lower bound on it."""
 
-    shares: Ints
     belts: Ints  # by the slots that hold the belt's edges: their number
     folded: Folded
 
@@ -70,11 +69,6 @@ def aligning_entry(table: Aligning, alignment: int) -> int:
 
 
 @functools.cache
-def shares() -> Ints:
-    return _kept("shares", coordinates.shares_by_view)
-
-
-@functools.cache
 def rough_aligning() -> Aligning:
     """It overlooks the belt, and is small."""
     no_belts = _kept("no-belts", lambda: np.zeros(1 << PIECES - CORNERS, np.int32))
@@ -83,7 +77,7 @@ def rough_aligning() -> Aligning:
         flips = Coordinate.of(coordinates.flips)
         return flips.turned(), np.arange(FLIPS)[None], flips.solved
 
-    return Aligning(shares(), no_belts, _folded("flips", maps))
+    return Aligning(no_belts, _folded("flips", maps))
 
 
 @functools.cache
@@ -94,7 +88,7 @@ def exact_aligning() -> Aligning:
         values = Coordinate.of(coordinates.belts).values
         return np.searchsorted(values, np.arange(1 << PIECES - CORNERS)).astype(np.int32)
 
-    return Aligning(shares(), _kept("belts", numbers), _folded("aligning", _belt_and_flip_maps))
+    return Aligning(_kept("belts", numbers), _folded("aligning", _belt_and_flip_maps))
 
 
 @functools.cache

@@ -25,6 +25,7 @@ from solvers.search.space import FAR, NO_MOVE
 _LONGEST_FINISH = 11  # another way to align the cube is found sooner than a longer finish is
 _SHORTEST_DETOUR = 5  # fewer moves cannot leave the aligned cubes and come back to any gain
 _MOVES, _FINISHING_MOVES = len(TURNS), np.array(ALIGNED_MOVES)
+_IS_UNALIGNING = ~np.isin(range(_MOVES), ALIGNED_MOVES)  # only such a move can end the first phase
 _ROTATIONS = [standing_on(axis) for axis in range(AXES)]
 _CORNERS, _EDGES, _BELT, _NEXT = range(4)  # the columns of the finish's stack
 
@@ -43,9 +44,12 @@ def two_phase(cube: Ints, aligning: Aligning, known_length: int, wanted_length: 
     """The best solution that beats `known_length`. It stops at `wanted_length`, or with any after `max_nodes`."""
     running, finishing = budget.current(), tables.finishing()
     running.announce("searching in two phases")
-    views = [seen_through(rotation, each) for each in (cube, inverse(cube)) for rotation in _ROTATIONS]
+    views = np.array([seen_through(rotation, each) for each in (cube, inverse(cube)) for rotation in _ROTATIONS])
+    least_depths = _depths(aligning, views).tolist()
     best, nodes = Outcome("gave up", 0), 0
     for depth, view in itertools.product(range(min(known_length, 2 * _LONGEST_FINISH)), range(len(views))):
+        if depth < least_depths[view]:
+            continue
         if running.is_spent():
             return best._replace(ending="time", nodes=nodes)
         if known_length <= max(wanted_length, depth) or (nodes >= max_nodes and known_length < FAR):
@@ -64,6 +68,14 @@ def _out_of_view(moves: list[int], view: int) -> list[int]:
     faces = (np.argsort(_ROTATIONS[view % AXES])[::9] // 9).tolist()
     moves = [3 * faces[move // 3] + move % 3 for move in moves]
     return moves if view < AXES else undone(moves)
+
+
+@kernel
+def _depths(aligning: Aligning, cubes: Ints) -> Ints:
+    depths = np.empty(len(cubes), np.int64)
+    for index in range(len(cubes)):
+        depths[index] = aligning.folded.depths[aligning_entry(aligning, alignment(cubes[index], 0))]
+    return depths
 
 
 @kernel
@@ -101,7 +113,7 @@ def _search(
         if depth < length:
             _expand(aligning, cube, depth, length - depth - 1, work)
             depth += 1
-        elif alignment(aligning.shares, 0, cube) == ALIGNED:
+        elif alignment(cube, 0) == ALIGNED:
             for finish in range(min(known_length - length, _LONGEST_FINISH + 1)):
                 if _finishes(finishing, cube, length, finish, work):
                     known_length, best_path = length + finish, work.path.copy()
@@ -114,10 +126,10 @@ def _expand(aligning: Aligning, cube: Ints, depth: int, left: int, work: _Work) 
     """Stack the children that can be aligned in the moves that are `left` after them."""
     played, waiting = 0, work.waiting[depth + 1]
     for move in range(_MOVES):
-        if may_follow(work.path[depth], move):
+        if may_follow(work.path[depth], move) and (left > 0 or _IS_UNALIGNING[move]):
             child = work.cubes[depth + 1, move]
             turn(cube, move, child, PIECES)
-            word = alignment(aligning.shares, 0, child)
+            word = alignment(child, 0)
             if word != ALIGNED or not 0 < left < _SHORTEST_DETOUR:
                 waiting[played], work.entries[played] = move, aligning_entry(aligning, word)
                 prefetch(aligning.folded.depths, work.entries[played])
