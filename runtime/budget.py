@@ -5,7 +5,8 @@ Python code calls `current().check()` between steps. A kernel is handed `current
 
 import threading
 import time
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any, Self
 
@@ -107,6 +108,12 @@ class Part(Budget):
         left = None if whole.time_limit is None else max(share * (whole.time_limit - whole.seconds), 0)
         super().__init__(min((limit for limit in (left, seconds) if limit is not None), default=None), whole.signals)
         self._whole = whole
+        self._stands_at: float | None = None
+
+    @property
+    def seconds(self) -> float:
+        stands_at = self._stands_at
+        return super().seconds if stands_at is None else stands_at
 
     def __exit__(self, *_: object) -> None:
         super().__exit__()
@@ -139,6 +146,23 @@ def share(fraction: float = 1, seconds: float | None = None) -> AbstractContextM
 class _Stretch(Part):
     def announce(self, stage: str, total: int = 0) -> None:
         self._whole.announce(stage, total)
+
+
+@contextmanager
+def common() -> Iterator[Budget]:
+    """For work that later parts gain from too, such as a table: it runs under the whole, and the parts' clocks stop."""
+    whole, parts = current(), []
+    while isinstance(whole, Part) and not whole.is_overdue():
+        whole._stands_at = whole.seconds
+        parts.append(whole)
+        whole = whole._whole
+    token = _current.set(whole)
+    try:
+        yield whole
+    finally:
+        _current.reset(token)
+        for part in parts:
+            part._began, part._stands_at = _compiling.clock() - part.seconds, None
 
 
 def is_running() -> bool:

@@ -20,7 +20,7 @@ def cached_table(name: str, build: Callable[[], Ints]) -> Ints:
 
     Of two processes that want it, one builds and the other waits. A crash leaves no half of a table.
     """
-    path = cache_folder() / "tables" / f"{name}.npy"
+    path = _path_of(name)
     if (table := _loaded(path)) is not None:
         return table
     with contextlib.ExitStack() as held:
@@ -32,6 +32,14 @@ def cached_table(name: str, build: Callable[[], Ints]) -> Ints:
             table.flags.writeable = False
             _save(table, path)
         return table
+
+
+def is_cached(name: str) -> bool:
+    return _path_of(name).is_file()
+
+
+def _path_of(name: str) -> Path:
+    return cache_folder() / "tables" / f"{name}.npy"
 
 
 def _loaded(path: Path) -> Ints | None:
