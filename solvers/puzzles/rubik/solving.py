@@ -1,6 +1,5 @@
 """`solve_rubik`."""
 
-import functools
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -8,7 +7,7 @@ from pydantic import BeforeValidator, Field
 from runtime.computation import TimeLimit, computation
 from runtime.errors import InvalidError, TimeLimitError
 from runtime.threads import Threads
-from solvers.answer import OUT_OF_TIME, ensure
+from solvers.answer import ensure
 from solvers.puzzles.answers import ALGORITHM, COMPARE, MovesAnswer
 from solvers.puzzles.rubik import checker, strategy
 from solvers.puzzles.rubik.geometry import MOVE_NAMES, undone
@@ -17,7 +16,8 @@ from solvers.puzzles.rubik.spaces import cube_problem, pocket_problem
 from solvers.puzzles.rubik.stickers import CORNER_STICKERS, SIZES, ImpossibleCubeError, cube_of, stickers_in
 from solvers.puzzles.running import Choice, run
 from solvers.search.outcome import Outcome
-from solvers.search.paths import find_path
+from solvers.search.paths import Problem, find_path
+from solvers.search.space import Space
 
 
 def _joined(value: object) -> object:
@@ -63,24 +63,25 @@ def solve_rubik(
     """
     stickers, known = _start(cube, scramble, size)
     size = SIZES[len(stickers)]
-    answer = functools.partial(RubikSolution, cube=stickers, size=size)
     try:
         pieces = cube_of(stickers)
-        problem = pocket_problem(pieces) if size == 2 else cube_problem(pieces)
     except ImpossibleCubeError as error:
-        return answer(status="unsolvable", reason=str(error))
-    except TimeLimitError:
-        return answer(status="unknown", reason=OUT_OF_TIME, lower_bound=0, partial={"lower_bound": 0})
+        return RubikSolution(status="unsolvable", reason=str(error), cube=stickers, size=size)
 
     def auto() -> Outcome:
         if size == 2:
             return find_path(problem, "ida-star")
-        return strategy.solve(pieces, known, 0 if optimal else max_length, threads)
+        return strategy.solve(pieces, unsearched, 0 if optimal else max_length, threads)
 
-    result = run(problem, algorithm, compare, auto, threads)
+    unsearched = Outcome("time", 0, moves=known, cost=len(known or []))
+    try:
+        problem = pocket_problem(pieces) if size == 2 else cube_problem(pieces)
+        result = run(problem, algorithm, compare, auto, threads)
+    except TimeLimitError:  # while even the small tables were being built
+        result = run(Problem(Space(), pieces), "auto", None, lambda: unsearched)
     moves = None if result.moves is None else [MOVE_NAMES[move] for move in result.moves]
     ensure(moves is None or checker.solves(stickers, moves), "a cube's solution")
-    return answer(moves=moves, **result.fields)
+    return RubikSolution(cube=stickers, size=size, moves=moves, **result.fields)
 
 
 def _start(cube: str | None, scramble: str | None, size: int | None) -> tuple[str, list[int] | None]:

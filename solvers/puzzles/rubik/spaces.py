@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from runtime import budget
 from runtime.arrays import Ints
 from runtime.bits import prefetch
 from runtime.jit import step
@@ -115,15 +116,16 @@ def cube_problem(cube: Ints) -> Problem:
     start, goal = (np.concatenate([each, np.zeros(_CELLS - PIECES, np.int32)]) for each in (cube, SOLVED))
 
     def informed() -> Problem:
-        return Problem(Cube(tables.exact_aligning(), tables.corners()), start, goal)
+        with budget.common():
+            return Problem(Cube(tables.exact_aligning(), tables.corners()), start, goal)
 
-    return Problem(Cube(tables.rough_aligning(), tables.corners()), start, goal, informed=informed)
+    with budget.common():
+        return Problem(Cube(tables.rough_aligning(), tables.corners()), start, goal, informed=informed)
 
 
 def pocket_problem(corners: Ints) -> Problem:
-    return Problem(
-        Pocket(tables.pocket()), corners.astype(np.uint8), SOLVED[:CORNERS].astype(np.uint8)
-    )
+    with budget.common():
+        return Problem(Pocket(tables.pocket()), corners.astype(np.uint8), SOLVED[:CORNERS].astype(np.uint8))
 
 
 @step

@@ -1,5 +1,7 @@
 """How `auto` shares the work on a 3x3x3 cube between finding short solutions and proving that none is shorter."""
 
+import contextlib
+
 from runtime import budget
 from runtime.arrays import Ints
 from runtime.errors import TimeLimitError
@@ -17,40 +19,40 @@ GODS_NUMBER = 20  # no cube needs more moves
 ALWAYS_PROVED = 13  # to rule out so few moves takes about as long as to find 20
 _ROUGHLY_PROVED = 9  # for these the small tables are enough
 _WORTH_PROVING = 15  # a solution that is as short as this
-_AIMS = (GODS_NUMBER, 60_000), (GODS_NUMBER + 1, 3_000_000)  # lengths, and the nodes that each is worth
+_AIMS = (GODS_NUMBER, 150_000), (GODS_NUMBER + 1, 3_000_000)  # lengths, and the nodes that each is worth
 _FIRST_EFFORT = 1_000_000  # nodes, for a length that is insisted on
 _GROWTH = 8  # of the two phases' nodes from turn to turn; a proof's grow 13 times
-_BUILDING_SHARE = 0.8
+_BUILDING_SECONDS, _BUILDING_SHARE = 5, 0.8  # of the time that is left: the least to begin with, and the most to use
 
 
-def solve(cube: Ints, known: list[int] | None, max_length: int | None, threads: int | None) -> Outcome:
-    """`known` is a solution to begin with. A `max_length` is insisted on; one of 0 asks for a shortest solution."""
-    best = Outcome("time", 0) if known is None else Outcome("found", 0, moves=known, cost=len(known))
+def solve(cube: Ints, best: Outcome, max_length: int | None, threads: int | None) -> Outcome:
+    """Improve on `best`. A `max_length` is insisted on; one of 0 asks for a shortest solution."""
     try:
         problem = cube_problem(cube)
         best = _proved(best, problem, _ROUGHLY_PROVED, threads)
         if best.is_optimal:
             return best
-        if (informed := _informed(problem)) is None:
+        if not _build_tables():
             return _short_enough(best, cube, tables.rough_aligning())
-        best = _proved(best, informed, ALWAYS_PROVED, threads)
+        assert problem.informed
+        informed = problem.informed()
         best = _short_enough(best, cube, tables.exact_aligning())
-        if _length(best) <= _WORTH_PROVING:
-            return _proved(best, informed, _WORTH_PROVING, threads)
+        depth = _WORTH_PROVING if _length(best) <= _WORTH_PROVING else ALWAYS_PROVED
+        best = _proved(best, informed, depth, threads)
         return best if max_length is None else _insisted(best, cube, informed, max_length, threads)
     except TimeLimitError:
-        return best
+        return best._replace(ending="time")
 
 
-def _informed(problem: Problem) -> Problem | None:
-    """None if the large table cannot be built in time. Some is then left for an answer without it."""
-    assert problem.informed
-    tables.finishing()
-    try:
-        with budget.share(_BUILDING_SHARE):
-            return problem.informed()
-    except TimeLimitError:
-        return None
+def _build_tables() -> bool:
+    """Whether there was time for the large one. If not, some is left for an answer without it."""
+    with budget.common() as whole:
+        tables.finishing()
+        has_time = whole.time_limit is None or whole.time_limit - whole.seconds >= _BUILDING_SECONDS
+        if has_time and not tables.has_exact_aligning():
+            with contextlib.suppress(TimeLimitError), budget.share(_BUILDING_SHARE):
+                tables.exact_aligning()
+    return tables.has_exact_aligning()
 
 
 def _insisted(best: Outcome, cube: Ints, problem: Problem, max_length: int, threads: int | None) -> Outcome:

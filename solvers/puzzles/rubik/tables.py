@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from runtime import budget
 from runtime.arrays import Ints
 from runtime.jit import step
-from runtime.tables import cached_table
+from runtime.tables import cached_table, is_cached
 from solvers.puzzles.rubik import coordinates
 from solvers.puzzles.rubik.coordinates import (
     ALIGNED_MOVES,
@@ -26,6 +27,7 @@ from solvers.search.distances import Edges, distances
 POCKET_MOVES = range(9)  # those of U, R and F
 POCKET_TWISTS = TWISTS // 3
 _SYMMETRIES = 16
+_PREFIX, _LARGE = "rubik-1-", "aligning"
 _STAGE = "building the cube's tables"
 
 
@@ -88,7 +90,11 @@ def exact_aligning() -> Aligning:
         values = Coordinate.of(coordinates.belts).values
         return np.searchsorted(values, np.arange(1 << PIECES - CORNERS)).astype(np.int32)
 
-    return Aligning(_kept("belts", numbers), _folded("aligning", _belt_and_flip_maps))
+    return Aligning(_kept("belts", numbers), _folded(_LARGE, _belt_and_flip_maps))
+
+
+def has_exact_aligning() -> bool:
+    return bool(exact_aligning.cache_info().currsize) or is_cached(_PREFIX + _LARGE)
 
 
 @functools.cache
@@ -131,7 +137,11 @@ def pocket() -> Ints:
 
 
 def _kept(name: str, build: Callable[[], Ints]) -> Ints:
-    return cached_table(f"rubik-1-{name}", build)
+    def announced() -> Ints:
+        budget.current().begin(_STAGE)
+        return build()
+
+    return cached_table(_PREFIX + name, announced)
 
 
 def _pair_depths(rows: Coordinate, columns: Coordinate) -> Ints:
@@ -148,6 +158,7 @@ def _belt_and_flip_maps() -> tuple[Ints, Ints, int]:
     in_place = np.take_along_axis(flips.cubes, np.argsort(SLOT_OF[flips.cubes]), axis=1)
 
     def map_of(change: Callable[[Ints], Ints]) -> Ints:
+        budget.current().check()
         added, carried = flips.numbers(change(unflipped)), flips.numbers(change(in_place))
         values: Ints = belts.numbers(change(unflipped))[:, None] * FLIPS + (added[:, None] ^ carried ^ carried[0])
         return values.ravel()
