@@ -40,7 +40,8 @@ def turns_in(scramble: str, size: int = 3) -> list[Turn]:
     place = 0
     while place < len(scramble):
         if not (token := _TOKEN.match(scramble, place)):
-            raise _refusal(f"{quoted(scramble[place:].split()[0], 20)} is no turn. {_WAY_OUT}")
+            word = scramble[: place + 1].split()[-1][:-1] + scramble[place:].split()[0]
+            raise _refusal(f"{quoted(word, 20)} is no turn. {_WAY_OUT}")
         place = token.end()
         if token["name"]:
             turns.append(_turn(token["name"], token["amount"], size))

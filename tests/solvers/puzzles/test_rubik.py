@@ -19,35 +19,6 @@ SAMPLE = Path(__file__).parents[3] / "sample_data" / "cubes.txt"
 SOLVED, POCKET = ("".join(face * area for face in "URFDLB") for area in (9, 4))
 MIXING = "F2 D' L U2 B R' D2 F L2 U B2 R D' L' F U2 R2 B' D L F' U R' B2 D2"
 MIXED = checker.after(SOLVED, MIXING.split())
-    SOLVED,
-    [
-        "F2",
-        "D'",
-        "L",
-        "U2",
-        "B",
-        "R'",
-        "D2",
-        "F",
-        "L2",
-        "U",
-        "B2",
-        "R",
-        "D'",
-        "L'",
-        "F",
-        "U2",
-        "R2",
-        "B'",
-        "D",
-        "L",
-        "F'",
-        "U",
-        "R'",
-        "B2",
-        "D2",
-    ],
-)
 
 
 def random_moves(count, seed):
@@ -243,7 +214,7 @@ def test_a_cube_in_each_layout():
 def test_scrambles_in_files():
     assert [len(request.get("cube", "")) for request in read_rubik(SAMPLE)] == [0, 0, 0, 54, 24]
     assert read_rubik(b"size: 2\n1. R U'\n2. F2") == [{"size": 2, "scramble": "R U'"}, {"size": 2, "scramble": "F2"}]
-    assert read_rubik(b"No.;Time;Scramble\n1;12.3;R U") == [{"scramble": "R U"}]
+    assert read_rubik(b'My times\nNo.;Note;Scramble\n1;"a #2,\nb";R U') == [{"scramble": "R U"}]
     assert len(read_rubik(b"R U F D\n" * 6)) == 6
     for text, says in (b"R U\nR Q", "Line 2: 'Q' is no turn"), (SOLVED[1:].encode(), "53 stickers"), (b"#", "no cubes"):
         with pytest.raises(MalformedError, match=says):
