@@ -46,8 +46,9 @@ def two_phase(cube: Ints, aligning: Aligning, known_length: int, wanted_length: 
     running.announce("searching in two phases")
     views = np.array([seen_through(rotation, each) for each in (cube, inverse(cube)) for rotation in _ROTATIONS])
     least_depths = _depths(aligning, views).tolist()
+    distinct = {cube.tobytes(): view for view, cube in enumerate(views)}.values()  # a symmetric cube has fewer
     best, nodes = Outcome("gave up", 0), 0
-    for depth, view in itertools.product(range(min(known_length, 2 * _LONGEST_FINISH)), range(len(views))):
+    for depth, view in itertools.product(range(min(known_length, 2 * _LONGEST_FINISH)), distinct):
         if depth < least_depths[view]:
             continue
         if running.is_spent():
