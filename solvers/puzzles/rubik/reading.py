@@ -54,7 +54,7 @@ def _table_rows(lines: list[str]) -> Iterator[_Entry] | None:
             return (
                 (first + number, partial(_row, row, columns))
                 for number, row in _records(lines[first:], _separator(line))
-                if any(row) and not row[0].startswith("# ") and not _columns_under(row)
+                if any(row) and not row[0].startswith(("# ", "```")) and not _columns_under(row)
             )
     return None
 
