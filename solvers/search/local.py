@@ -98,7 +98,7 @@ def _wander(
             return nodes, lowest
         turn += 1
         count = landscape.nearby(chance, moves)
-        nodes += count
+        nodes += max(count, 1)
         advance(signals, count)
         best, least, ties = NO_MOVE, FAR if tenure else 0, 0
         for move in moves[:count]:
