@@ -1,12 +1,16 @@
 """Commands whose options follow from a computation's signature."""
 
 import json
+import os
+import re
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import click
 
 _PLAIN_TYPES = {"integer": click.INT, "number": click.FLOAT, "string": click.STRING}
+_LIKE_A_PATH = re.compile(r"[^\n,]*([/\\][^\n,]*|\w\.[a-z]{2,5})")
 
 
 class DeclaredCommand(click.Command):
@@ -42,6 +46,8 @@ def _option(name: str, field: Mapping[str, Any]) -> click.Option:
     text = field.get("description", "")
     if field.get("default") not in (None, []):
         text += f" [default: {json.dumps(field['default']).strip(chr(34))}]"
+    if "contentMediaType" in field:
+        return click.Option([flag, name], multiple=True, callback=_as_contents, metavar="FILE|TEXT", help=text)
     if kind == "boolean":
         return click.Option([f"{flag}/--no-{flag[2:]}", name], default=None, help=text)
     if "enum" in shape and all(str(choice).isprintable() for choice in shape["enum"]):
@@ -68,6 +74,21 @@ def _as_object(_: click.Context, __: click.Parameter, entries: tuple[str, ...]) 
         else:
             raise click.BadParameter(f"{entry!r} is neither KEY=VALUE nor a JSON object.")
     return members or None
+
+
+def _as_contents(context: click.Context, parameter: click.Parameter, entries: tuple[str, ...]) -> Any:
+    """The command reads the file, so that no request ever names one."""
+    from runtime.text import decode
+
+    def content(entry: str) -> str:
+        if not _LIKE_A_PATH.fullmatch(entry) and not os.path.isfile(entry):  # noqa: PTH113 (a long text is no error)
+            return entry
+        try:
+            return decode(Path(entry).expanduser().read_bytes())
+        except OSError as error:
+            raise click.BadParameter(f"{entry!r} cannot be read: {error.strerror}.") from None
+
+    return _as_one_or_list(context, parameter, tuple(map(content, entries)))
 
 
 def _as_one_or_list(_: click.Context, __: click.Parameter, entries: tuple[str, ...]) -> Any:
