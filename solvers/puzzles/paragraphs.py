@@ -1,0 +1,57 @@
+"""Cuts a typed file into puzzles, at lines of dashes, and those into paragraphs, at empty lines and at labels."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from runtime.errors import MalformedError, quoted
+from runtime.text import Source, content_of, decode
+
+# A `#` may also be a cell, but then no word follows it.
+_REMARK = re.compile(r"\s*(\"?(#+ .*[^\W\d_]{3}|//|sep=).*|```\w*)\s*", re.IGNORECASE)
+_EMPTY = re.compile(r'[\s,;"]*')
+_RULE = re.compile(r'"?(-{3,}|={3,})[\s,;"]*')
+_LABEL = re.compile(r'\s*"?([a-z][a-z _]{0,20}?) *[:=](.*)', re.IGNORECASE)
+_UNSEEN = re.compile(r"[\u200b\u2060\u00ad\u200e\u200f]|\x1b\[[\d;]*m")
+
+
+class Paragraph(NamedTuple):
+    label: str  # empty if it has none
+    number: int  # of its first line
+    lines: list[str]
+
+
+def puzzles_in(source: Source, labels: Mapping[str, str], way_out: str, dashes: bool = True) -> list[list[Paragraph]]:
+    """`labels` gives the meaning of each word that may stand before a colon. Without `dashes`, only `===` cuts."""
+    text = _UNSEEN.sub("", unicodedata.normalize("NFC", decode(content_of(source)))).replace("\u00a0", " ")
+    puzzles: list[list[Paragraph]] = [[]]
+    is_open = False
+    for number, line in enumerate(map(str.rstrip, text.splitlines()), 1):
+        if _REMARK.fullmatch(line):
+            continue
+        if _EMPTY.fullmatch(line):
+            is_open = is_open and not puzzles[-1][-1].lines
+        elif _RULE.fullmatch(line) and (dashes or "=" in line):
+            puzzles.append([])
+            is_open = False
+        elif labelled := _LABEL.fullmatch(line):
+            label, rest = labelled[1].lower(), labelled[2].replace('"', "").strip(" \t,;")
+            if label == "title":
+                continue
+            if label not in labels:
+                raise MalformedError(f"Line {number}: {quoted(label)} is no label. {way_out}", code="bad_line")
+            puzzles[-1].append(Paragraph(labels[label], number, [rest] if rest else []))
+            is_open = True
+        else:
+            if not is_open:
+                puzzles[-1].append(Paragraph("", number, []))
+            puzzles[-1][-1].lines.append(line.replace('"', ""))
+            is_open = True
+    if not any(puzzles):
+        raise MalformedError(f"The file has no puzzle. {way_out}", code="empty_file")
+    return list(filter(None, puzzles))
+
+
+def bad_line(line: str, way_out: str) -> MalformedError:
+    return MalformedError(f"The line {quoted(line.strip())} cannot be read. {way_out}", code="bad_line")

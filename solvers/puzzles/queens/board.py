@@ -1,0 +1,103 @@
+"""A board with some queens on it. Its *lines* are numbered: rows, columns, falling diagonals, rising diagonals."""
+
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from runtime.arrays import Ints
+from runtime.budget import must_stop
+from runtime.jit import kernel, portable, step
+
+Square = tuple[int, int]
+Index = TypeVar("Index", int, Ints)
+
+EMPTY = -1
+
+_PRIME = 2_654_435_761
+
+
+class Board(NamedTuple):
+    n: int
+    given: Ints  # the column of each row's queen, or EMPTY
+    rows: Ints  # those that have no queen
+    columns: Ints  # likewise
+    loads: Ints  # the queens on each line
+
+
+@portable
+def falling(n: int, row: Index, column: Index) -> Index:
+    return 3 * n + row - column
+
+
+@portable
+def rising(n: int, row: Index, column: Index) -> Index:
+    return 4 * n + row + column
+
+
+def attacking_pair(squares: Ints) -> tuple[list[int], list[int], str] | None:
+    """The first two queens that attack each other, and what they share."""
+    rows, columns = squares.T
+    lines = ("row", rows), ("column", columns), ("diagonal", rows - columns), ("diagonal", rows + columns)
+    for name, line in lines:
+        order = np.argsort(line, kind="stable")
+        for place in np.flatnonzero(np.diff(line[order]) == 0)[:1]:
+            return squares[order[place]].tolist(), squares[order[place + 1]].tolist(), name
+    return None
+
+
+def board_of(n: int, squares: Ints) -> Board:
+    """No two of the queens may attack each other."""
+    rows, columns = squares.T
+    given, loads = np.full(n, EMPTY), np.zeros(6 * n, np.int32)
+    given[rows] = columns
+    for lines in rows, n + columns, falling(n, rows, columns), rising(n, rows, columns):
+        loads[lines] = 1
+    return Board(n, given, np.flatnonzero(loads[:n] == 0), np.flatnonzero(loads[n : 2 * n] == 0), loads)
+
+
+def completed(board: Board, rows: Ints, columns: Ints) -> Ints:
+    placement = board.given.copy()
+    placement[rows] = columns
+    return placement
+
+
+def staircase(n: int) -> Ints:
+    """The classic placement for any n but 2 and 3: every other column, and then the rest, with a few moved."""
+    odd, even = list(range(1, n, 2)), list(range(0, n, 2))
+    if n % 6 == 2:
+        even = [2, 0, *even[3:], 4]
+    elif n % 6 == 3:
+        odd, even = [*odd[1:], 1], [*even[2:], 0, 2]
+    return np.array(odd + even)
+
+
+@step
+def diagonal_load(n: int, loads: Ints, row: int, column: int) -> int:
+    return int(loads[np.uint64(falling(n, row, column))] + loads[np.uint64(rising(n, row, column))])
+
+
+@step
+def load_diagonals(n: int, loads: Ints, row: int, column: int, queens: int) -> None:
+    loads[np.uint64(falling(n, row, column))] += queens
+    loads[np.uint64(rising(n, row, column))] += queens
+
+
+@kernel
+def safe_squares(board: Board, enough: int, signals: Ints) -> Ints:
+    """For each row and then each column that has no queen: the squares that none attacks, counted up to `enough`."""
+    n, counts = board.n, np.full(2 * board.n, enough, np.int32)
+    free = len(board.rows)
+    stride = _PRIME % max(free, 1)  # safe squares lie in clumps, so it leaps
+    for place in range(free):
+        if must_stop(signals):
+            break
+        row, column = board.rows[place], board.columns[place]
+        in_row, in_column, other = 0, 0, place
+        for _ in range(free):
+            other += stride if other + stride < free else stride - free
+            in_row += diagonal_load(n, board.loads, row, board.columns[other]) == 0
+            in_column += diagonal_load(n, board.loads, board.rows[other], column) == 0
+            if min(in_row, in_column) >= enough:
+                break
+        counts[row], counts[n + column] = in_row, in_column
+    return counts

@@ -1,0 +1,49 @@
+"""Boards and lists of queens, as people type them."""
+
+import re
+from typing import Any
+
+from runtime.text import Source, content_of, decode
+from solvers.puzzles.paragraphs import bad_line, puzzles_in
+
+_LABELS = {"n": "n", "size": "n", "queens": "", "board": ""}
+_WAY_OUT = 'Draw the board with Q and dots, or write "n: 8" and then a row and a column a line.'
+_NUMBERS = re.compile(r"[\s,;|()\[\]]*(\d{1,9}(?:[\s,;|()\[\]]+|$)){1,2}")
+_SEPARATOR = re.compile(r"[,;\t]")
+_HEADING = re.compile(r"\W*row\W+col(umn)?\W*", re.IGNORECASE)
+
+
+def read_queens(source: Source) -> list[dict[str, Any]]:
+    """A file as keywords for `solve_queens`: drawn boards, or sizes that are each followed by their queens."""
+    content = content_of(source)
+    # In a spreadsheet, a row with no queen looks like an empty line.
+    sheet = [_row(line) for line in decode(content).splitlines() if line]
+    if sheet and all(re.fullmatch("[.Qq]+", row) and len(row) == len(sheet) for row in sheet):
+        return [{"board": sheet}]
+    requests: list[dict[str, Any]] = []
+    for puzzle in puzzles_in(content, _LABELS, _WAY_OUT, dashes=False):
+        for paragraph in puzzle:
+            lines = [line for line in paragraph.lines if not _HEADING.fullmatch(line)]
+            if lines and paragraph.label != "n" and _is_drawn(lines):
+                requests.append({"board": [_row(line) for line in lines]})
+                continue
+            for line in lines:
+                numbers = list(map(int, re.findall(r"\d+", line))) if _NUMBERS.fullmatch(line) else []
+                if len(numbers) == 1:
+                    requests.append({"n": numbers[0]})
+                elif numbers and requests:
+                    requests[-1].setdefault("queens", []).append(numbers)
+                else:
+                    raise bad_line(line, _WAY_OUT)
+    return requests or [{}]
+
+
+def _is_drawn(lines: list[str]) -> bool:
+    digits = re.sub(r"\D", "", lines[0])
+    return not digits or (len(digits) == len(lines) > 3 and set(digits) <= {"0", "1"})
+
+
+def _row(line: str) -> str:
+    if _SEPARATOR.search(line):
+        return "".join(cell.strip(' "') or "." for cell in _SEPARATOR.split(line))
+    return re.sub(r"[\s|]", "", line)

@@ -1,0 +1,171 @@
+"""`solve_queens`."""
+
+from itertools import chain
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from runtime import budget
+from runtime.arrays import Ints
+from runtime.computation import TimeLimit, computation
+from runtime.errors import InvalidError, TooLargeError, quoted
+from runtime.threads import Threads, cores
+from solvers.answer import ensure
+from solvers.puzzles.answers import ALGORITHM, COMPARE
+from solvers.puzzles.attempts import Attempt, ComparedAnswer, Method, attempt_each
+from solvers.puzzles.queens import checker
+from solvers.puzzles.queens.board import Board, Square, attacking_pair, board_of, safe_squares
+from solvers.puzzles.queens.searching import Search
+from solvers.search.chance import Seed
+
+MAX_N = 1_000_000
+MAX_COUNTED_ROWS = 64  # that have no queen
+QUEENS, BLANKS = "#Qq♛♕Xx*1", "._-·0"
+
+_MAX_DRAWN, _SHOWN_COLUMNS = 100, 1000
+
+_Index = Annotated[int, Field(ge=0, lt=MAX_N)]
+
+
+class QueensSolution(ComparedAnswer):
+    n: int
+    columns: list[int] | None = Field(default=None, description="The column of each row's queen, counted from 0.")
+    board: list[str] | None = Field(default=None, description=f"The same as a picture, up to n = {_MAX_DRAWN}.")
+    count: int | None = Field(default=None, description="With `count`: the number of placements.")
+    attacking: list[list[int]] | None = Field(default=None, description="Two given queens that attack each other.")
+
+    def _in_words(self) -> list[str]:
+        lines = [f"Placements: {self.count:,}. This is one."] if self.count else []
+        if self.board:
+            lines += [" ".join(row).replace("#", "Q") for row in self.board]
+        elif self.columns:
+            shown = [*map(str, self.columns[:_SHOWN_COLUMNS]), *["..."] * (self.n > _SHOWN_COLUMNS)]
+            lines.append("The column in each row: " + " ".join(shown))
+        elif self.partial and "at_least" in self.partial:
+            lines.append(f"There are at least {self.partial['at_least']:,} placements.")
+        return lines + super()._in_words()
+
+
+@computation
+def solve_queens(
+    *,
+    n: Annotated[int | None, Field(ge=1, le=MAX_N, description="The side of the board.")] = None,
+    queens: Annotated[
+        list[tuple[_Index, _Index]] | None,
+        Field(max_length=MAX_N, description="Those that stand already: `[row, column]`, from 0 at the top left."),
+    ] = None,
+    board: Annotated[
+        list[Annotated[str, Field(max_length=4000)]] | None,
+        Field(
+            min_length=1, max_length=2000, description="The same as rows, with `#` or `Q` for a queen and `.` empty."
+        ),
+    ] = None,
+    count: Annotated[bool, Field(description="Count all the placements that keep the given queens.")] = False,
+    algorithm: Annotated[Method, ALGORITHM] = "auto",
+    compare: Annotated[list[Method] | None, COMPARE] = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+    time_limit: TimeLimit = None,
+) -> QueensSolution:
+    """Place n queens on a board of n by n so that none attacks another, or count the ways.
+
+    Queens that are given stay where they are.
+    """
+    n, given = _given(n, queens or [], board)
+    squares = _distinct(n, given)
+    if count:
+        _check_countable(n - len(squares), algorithm, compare)
+    none: dict[str, Any] = {"status": "unsolvable", "n": n, "count": 0 if count else None, "stats": {"nodes": 0}}
+    if pair := attacking_pair(squares):
+        one, other, line = pair
+        return QueensSolution(reason=f"The queens on {one} and {other} share a {line}.", attacking=[one, other], **none)
+    start = board_of(n, squares)
+    if reason := _obstacle(start):
+        return QueensSolution(reason=reason, **none)
+    search = Search(start, seed)
+    if count:
+        attempt, fields = _counted(search, threads or cores(), algorithm)
+    else:
+        attempt, fields = attempt_each(search.attempt, algorithm, compare)
+        if fields["status"] == "unknown":
+            fields["partial"] = {"queens": _peaceful(start, attempt.arrangement)}
+    if attempt.ending == "found":
+        fields["columns"] = columns = attempt.arrangement.tolist()
+        ensure(checker.is_placement(n, columns, given), "a placement of queens")
+        if n <= _MAX_DRAWN:
+            fields["board"] = ["." * column + "#" + "." * (n - 1 - column) for column in columns]
+    return QueensSolution(n=n, **fields)
+
+
+def _given(n: int | None, queens: list[Square], board: list[str] | None) -> tuple[int, list[Square]]:
+    if board:
+        if n not in (None, len(board)):
+            raise InvalidError(f"n: It is {n}, but the board has {len(board)} rows.", code="invalid_field")
+        n, queens = len(board), queens + _drawn(board)
+    if n is None:
+        raise InvalidError('n: Give the side of the board, such as {"n": 8}, or a board.', code="invalid_field")
+    return n, queens
+
+
+def _distinct(n: int, queens: list[Square]) -> Ints:
+    squares = np.fromiter(chain.from_iterable(queens), np.int64).reshape(-1, 2)
+    for place in np.flatnonzero((squares >= n).any(axis=1))[:1]:
+        raise InvalidError(
+            f"queens[{place}]: {list(queens[place])} is off the board. Rows and columns go from 0 to {n - 1}.",
+            code="invalid_field",
+        )
+    return squares[np.unique(squares[:, 0] * n + squares[:, 1], return_index=True)[1]]
+
+
+def _drawn(board: list[str]) -> list[Square]:
+    squares = []
+    for row, line in enumerate(board):
+        marks = "".join(line.split())
+        if strange := set(marks) - set(QUEENS + BLANKS):
+            raise InvalidError(f"board[{row}]: {quoted(min(strange))} is neither Q nor a dot.", code="invalid_field")
+        if len(marks) != len(board):
+            raise InvalidError(
+                f"board[{row}]: It has {len(marks)} squares, but there are {len(board)} rows. The board is square.",
+                code="invalid_field",
+            )
+        squares += [(row, column) for column, mark in enumerate(marks) if mark in QUEENS]
+    return squares
+
+
+def _check_countable(free: int, algorithm: Method, compare: list[Method] | None) -> None:
+    if compare or algorithm not in ("auto", "backtracking"):
+        field = "compare" if compare else "algorithm"
+        raise InvalidError(f"{field}: Only backtracking can count. Leave out {field} or count.", code="invalid_field")
+    if free > MAX_COUNTED_ROWS:
+        raise TooLargeError(f"count: {free:,} rows have no queen, and at most {MAX_COUNTED_ROWS} can be counted.")
+
+
+def _obstacle(board: Board) -> str | None:
+    if board.n in (2, 3):
+        return f"No {board.n} queens can stand on a board of {board.n} by {board.n}."
+    if len(board.rows) < board.n:
+        for line in np.flatnonzero(safe_squares(board, 1, budget.current().signals) == 0)[:1]:
+            return f"Every square of {'row' if line < board.n else 'column'} {line % board.n} is attacked."
+    return None
+
+
+def _counted(search: Search, threads: int, algorithm: Method) -> tuple[Attempt, dict[str, Any]]:
+    budget.current().announce("counting")
+    found = search.count(threads)
+    attempt = Attempt("found" if found.total and found.ending != "time" else found.ending, found.nodes, found.kept)
+    fields = attempt_each(lambda _: attempt, algorithm, None)[1]
+    return attempt, fields | (
+        {"partial": {"at_least": found.total}} if found.ending == "time" else {"count": found.total}
+    )
+
+
+def _peaceful(board: Board, placement: Ints | None) -> list[list[int]]:
+    """The given queens, and those of the others that share no diagonal with a queen before them."""
+    rows = np.flatnonzero(board.given >= 0)
+    columns = board.given if placement is None else placement
+    if placement is not None:
+        rows = np.concatenate([rows, board.rows])
+        for slope in 1, -1:
+            rows = rows[np.sort(np.unique(rows + slope * columns[rows], return_index=True)[1])]
+    return [[row, int(columns[row])] for row in sorted(rows.tolist())]
