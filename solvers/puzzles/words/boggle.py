@@ -1,0 +1,138 @@
+"""`solve_boggle`."""
+
+import textwrap
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from runtime.arrays import Ints
+from runtime.computation import TimeLimit, computation
+from solvers.answer import OUT_OF_TIME, Answer, ensure
+from solvers.puzzles.words import checker
+from solvers.puzzles.words.grid import Cells, Rows, cells_of, coded, folded_cells
+from solvers.puzzles.words.letters import OwnLetters, own_letters_of
+from solvers.puzzles.words.lexicon import Lexicon, Words, lexicon_of
+from solvers.puzzles.words.trie import NOWHERE, ROOT, Trie, descend
+from solvers.search.backtracking import NO_OPTION, Choices, find
+
+LONGEST_SIDE = 100
+SCORES = 1, 1, 1, 1, 1, 2, 3, 5, 11  # by length; the last holds for all that are longer
+
+
+class BoggleWord(BaseModel):
+    word: str
+    score: int
+    path: list[list[int]] = Field(description="Its cells as `[row, column]`, from 0 at the top left.")
+
+
+class BoggleSolution(Answer):
+    cells: list[list[str]] = Field(description="The board as it was read. A blocked cell is empty.")
+    words: list[BoggleWord] | None = Field(default=None, description="The longest first.")
+    count: int | None = None
+    score: int | None = None
+
+    def _in_words(self) -> list[str]:
+        if self.words is None:
+            return [f"Words found by then: {self.partial['count']:,}."] if self.partial else []
+        lines = [f"Words: {self.count:,}. Points: {self.score:,}."]
+        for score in sorted(set(SCORES), reverse=True):
+            words = " ".join(each.word for each in self.words if each.score == score)
+            lines += textwrap.wrap(words, 100, initial_indent=f"{score:>2}: ", subsequent_indent="    ")
+        return lines
+
+
+class _Tracks(NamedTuple):
+    trie: Trie
+    cells: Ints
+    height: int
+    width: int
+    is_used: Ints
+    path: Ints
+    nodes: Ints  # by depth
+    sizes: Ints  # of each word's path; 0 until it is found
+    paths: Ints  # each where the trie's `starts` says
+
+
+class _Tracing(_Tracks, Choices):
+    """An option is the next cell of a path. No path is a solution: the words are noted on the way."""
+
+    __slots__ = ()
+
+    def decisions(self) -> int:
+        return len(self.cells) + 1
+
+    def next_option(self, depth: int, last: int) -> int:
+        if depth == 0:
+            return last + 1 if last + 1 < len(self.cells) else NO_OPTION
+        row, column = divmod(self.path[depth - 1], self.width)
+        for near_row in range(max(row - 1, 0), min(row + 2, self.height)):
+            for near_column in range(max(column - 1, 0), min(column + 2, self.width)):
+                cell = near_row * self.width + near_column
+                if cell > last and not self.is_used[cell]:
+                    return cell
+        return NO_OPTION
+
+    def take(self, depth: int, option: int) -> bool:
+        node = descend(self.trie, self.nodes[depth], self.cells[option])
+        if node == NOWHERE:
+            return False
+        self.is_used[option], self.path[depth], self.nodes[depth + 1] = 1, option, node
+        word = self.trie.words[node]
+        if word != NOWHERE and self.sizes[word] == 0:
+            self.sizes[word] = depth + 1
+            for place in range(depth + 1):
+                self.paths[self.trie.starts[word] + place] = self.path[place]
+        return bool(self.trie.children[node] < self.trie.children[node + 1])
+
+    def undo(self, depth: int, option: int) -> None:
+        self.is_used[option] = 0
+
+
+@computation
+def solve_boggle(
+    *,
+    board: Annotated[Rows, Field(description="Its rows, as a list or as `pers/latg/sine/ters`. A dot is blocked.")],
+    words: Words = None,
+    min_length: Annotated[int, Field(ge=1, le=100, description="The fewest letters in a word.")] = 3,
+    qu: Annotated[bool, Field(description="Whether the cell `q` reads `qu`.")] = True,
+    own_letters: OwnLetters = None,
+    time_limit: TimeLimit = None,
+) -> BoggleSolution:
+    """Find every word on a Boggle board, with its path and its score.
+
+    A path steps to any of the eight neighbours, and uses a cell once.
+    """
+    typed = cells_of(board, "board", LONGEST_SIDE, joins_qu=qu)
+    typed = [[cell + "u" if qu and cell in ("q", "Q") else cell for cell in row] for row in typed]
+    own_letters = own_letters_of(own_letters, map("".join, typed))
+    cells, lexicon = folded_cells(typed, own_letters), lexicon_of(words, own_letters)
+    tracing = _tracing(cells, lexicon.trie)
+    search = find(tracing)
+    found = _scored(tracing, cells, lexicon, min_length)
+    totals = {"words": found, "count": len(found), "score": sum(each.score for each in found)}
+    stats = {"nodes": search.nodes, "listed_words": len(lexicon.words)}
+    if search.ending == "time":
+        return BoggleSolution(status="unknown", reason=OUT_OF_TIME, cells=typed, partial=totals, stats=stats)
+    return BoggleSolution.model_validate({"status": "solved", "cells": typed, "stats": stats, **totals})
+
+
+def _tracing(cells: Cells, trie: Trie) -> _Tracing:
+    height, width = len(cells), len(cells[0])
+    is_used, path = np.zeros((2, height * width + 1), np.int64)
+    sizes, paths = np.zeros(len(trie.starts), np.int16), np.empty(trie.starts[-1], np.int16)
+    return _Tracing(trie, coded(cells), height, width, is_used, path, np.full(len(path), ROOT), sizes, paths)
+
+
+def _scored(tracing: _Tracing, cells: Cells, lexicon: Lexicon, min_length: int) -> list[BoggleWord]:
+    squares = [[row, column] for row in range(tracing.height) for column in range(tracing.width)]
+    numbers = np.flatnonzero(tracing.sizes > 0)
+    starts = tracing.trie.starts[numbers]
+    found = []
+    for number, start, size in zip(numbers.tolist(), starts.tolist(), tracing.sizes[numbers].tolist(), strict=True):
+        if len(word := lexicon.words[number]) >= min_length:
+            path = [squares[cell] for cell in tracing.paths[start : start + size].tolist()]
+            ensure(checker.is_traced(cells, path, word), "a word's path")
+            score = SCORES[min(len(word), len(SCORES) - 1)]
+            found.append(BoggleWord(word=lexicon.spellings[word], score=score, path=path))
+    return sorted(found, key=lambda each: (-each.score, -len(each.word)))
