@@ -33,6 +33,15 @@ _RING = [[0, 0, 0, 0, 0], [0, 1, 1, 1, 0], [0, 1, 0, 1, 0], [0, 1, 1, 1, 0], [0,
 _RING_SCAN = {"sinogram": [[0, 3, 2, 3, 0], [0, 3, 2, 3, 0]], "angles": [0, 90], "levels": [0, 1]}
 _ARCH = [["ground", "a", "blue"], ["a", "b", "red"], ["b", "ground", "blue"]]
 _SUDOKU = ".....7..376.....21.....698....1......32...7.98.....3..5.9...8.....25....2.3.9...."
+_BOGGLE = {"board": ["qie", "tsr", "ane"], "words": "ant ants neat quit quite quits rein rest siren stair tan tires"}
+_JUMBLE = {
+    "scrambled": ["nifek", "pero", "locum"],
+    "circles": ["O..O.", ".O..", "O...."],
+    "phrase_lengths": [4],
+    "words": "clue fork knife locum pore rope folk",
+}
+_WORD_SEARCH = {"grid": ["clue", "oakr", "pesu", "yune"], "words": ["clue", "copy", "case", "key", "alibi"]}
+_WORD_PIECES = {"pieces": ["w/e/d", "co/a.", ".r/be"], "words": "ace are bed cab cow ore owe red wed"}
 
 SOLVERS = {
     "nonogram": Solver(nonogram.solve, _KEY, nonogram.read),
@@ -57,4 +66,9 @@ SOLVERS = {
     "hanoi": Solver(puzzles.solve_hanoi, {"discs": 5, "pegs": 4}),
     "sudoku": Solver(puzzles.solve_sudoku, {"puzzle": _SUDOKU}, puzzles.read_sudoku, puzzles.solve_sudokus),
     "rubik": Solver(puzzles.solve_rubik, {"scramble": "R U2 F D2 L B2 U R2"}, puzzles.read_rubik),
+    "queens": Solver(puzzles.solve_queens, {"n": 8, "queens": [[0, 3]]}, puzzles.read_queens),
+    "boggle": Solver(puzzles.solve_boggle, _BOGGLE, puzzles.read_boggle),
+    "jumble": Solver(puzzles.solve_jumble, _JUMBLE, puzzles.read_jumble),
+    "word-search": Solver(puzzles.solve_word_search, _WORD_SEARCH, puzzles.read_word_search),
+    "word-pieces": Solver(puzzles.solve_word_pieces, _WORD_PIECES, puzzles.read_word_pieces),
 }

@@ -2,6 +2,8 @@
 
 from solvers.puzzles.hanoi.solving import HanoiSolution, solve_hanoi
 from solvers.puzzles.pancake.solving import PancakeSolution, read_pancake, solve_pancake
+from solvers.puzzles.queens.reading import read_queens
+from solvers.puzzles.queens.solving import QueensSolution, solve_queens
 from solvers.puzzles.rubik.reading import read_rubik
 from solvers.puzzles.rubik.solving import RubikSolution, solve_rubik
 from solvers.puzzles.sliding.reading import read_sliding
@@ -11,24 +13,46 @@ from solvers.puzzles.sudoku.many import solve_sudokus
 from solvers.puzzles.sudoku.reading import read_sudoku
 from solvers.puzzles.sudoku.solving import solve_sudoku
 from solvers.puzzles.topspin.solving import TopSpinSolution, read_topspin, solve_topspin
+from solvers.puzzles.word_pieces.answers import WordPiecesSolution
+from solvers.puzzles.word_pieces.reading import read_word_pieces
+from solvers.puzzles.word_pieces.solving import solve_word_pieces
+from solvers.puzzles.words.boggle import BoggleSolution, solve_boggle
+from solvers.puzzles.words.jumble import JumbleSolution, solve_jumble
+from solvers.puzzles.words.reading import read_boggle, read_jumble, read_word_search
+from solvers.puzzles.words.word_search import WordSearchSolution, solve_word_search
 
 __all__ = [
+    "BoggleSolution",
     "HanoiSolution",
+    "JumbleSolution",
     "PancakeSolution",
+    "QueensSolution",
     "RubikSolution",
     "SlidingSolution",
     "SudokuSolution",
     "TopSpinSolution",
+    "WordPiecesSolution",
+    "WordSearchSolution",
+    "read_boggle",
+    "read_jumble",
     "read_pancake",
+    "read_queens",
     "read_rubik",
     "read_sliding",
     "read_sudoku",
     "read_topspin",
+    "read_word_pieces",
+    "read_word_search",
+    "solve_boggle",
     "solve_hanoi",
+    "solve_jumble",
     "solve_pancake",
+    "solve_queens",
     "solve_rubik",
     "solve_sliding",
     "solve_sudoku",
     "solve_sudokus",
     "solve_topspin",
+    "solve_word_pieces",
+    "solve_word_search",
 ]
