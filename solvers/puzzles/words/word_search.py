@@ -110,8 +110,10 @@ def _places(cells: Cells, lexicon: Lexicon, min_length: int) -> tuple[dict[str, 
     if hits[:, -1].sum() > MOST_MARKED:
         raise TooLargeError(f"words: They cover over {MOST_MARKED:,} cells. Leave out the short ones.")
     places: dict[str, list[WordPlace]] = {}
-    marked, seen = set(), set()
+    running, marked, seen = budget.current(), set(), set()
     for number, row, column, direction, size in hits.tolist():
+        if running.is_spent():
+            break
         word, (down, right) = lexicon.words[number], _STEPS[direction]
         path = [(row + down * place, column + right * place) for place in range(size)]
         if (span := (number, frozenset([path[0], path[-1]]))) not in seen:
