@@ -193,8 +193,8 @@ def word_pieces(text: str, count: int, seconds: float, has_peer: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--puzzles", type=int, default=3, help="of word pieces, for each frame and cut")
-    parser.add_argument("--seconds", type=float, default=5, help="for each of them; the median is shown")
+    parser.add_argument("--puzzles", type=int, default=2, help="of word pieces, for each frame and cut")
+    parser.add_argument("--seconds", type=float, default=3, help="for each of them; the median is shown")
     parser.add_argument("--no-peer", action="store_true", help="leave out CP-SAT")
     options = parser.parse_args()
     text = (options.folder / "enable2k.txt").read_text()

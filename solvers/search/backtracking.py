@@ -11,7 +11,7 @@ import numpy as np
 
 from runtime import budget
 from runtime.arrays import Ints
-from runtime.budget import advance, atomic_add, atomic_load, must_stop
+from runtime.budget import atomic_add, atomic_load, must_stop
 from runtime.jit import interface, kernel
 from runtime.threads import in_threads
 from solvers.search.outcome import Ending
@@ -21,7 +21,6 @@ NO_OPTION = -1
 
 _TICKETS, _IS_OVER = range(2)  # what threads share
 _SPLIT = 3  # the depth at which threads share out the subtrees
-_REPORT_EVERY = 1 << 12  # nodes
 
 
 @interface
@@ -120,13 +119,9 @@ def _walk(
                 ticket = atomic_add(shared, _TICKETS, 1)
             if passed != ticket:
                 continue
-        if nodes >= most_nodes or must_stop(signals):
+        if nodes >= most_nodes or must_stop(signals) or atomic_load(shared, _IS_OVER):
             return False, nodes, total
         nodes += 1
-        if nodes % _REPORT_EVERY == 0:
-            advance(signals, _REPORT_EVERY)
-            if atomic_load(shared, _IS_OVER):
-                return False, nodes, total
         path[np.uint64(depth)] = option
         if choices.take(depth, option):
             if depth < last_depth:

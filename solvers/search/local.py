@@ -10,7 +10,7 @@ import numpy as np
 
 from runtime import budget
 from runtime.arrays import Ints
-from runtime.budget import advance, must_stop
+from runtime.budget import must_stop
 from runtime.jit import interface, kernel, step
 from solvers.search.chance import below, seeded
 from solvers.search.outcome import Ending
@@ -99,7 +99,6 @@ def _wander(
         turn += 1
         count = landscape.nearby(chance, moves)
         nodes += max(count, 1)
-        advance(signals, count)
         best, least, ties = NO_MOVE, FAR if tenure else 0, 0
         for move in moves[:count]:
             change = landscape.change(move)
