@@ -87,12 +87,15 @@ def _dispatch_on_class(base: type, name: str) -> None:
 
     choose.__signature__ = inspect.signature(getattr(base, name))  # type: ignore[attr-defined]
     overload(choose, jit_options=_INLINED, strict=False)(choose)
-    for_all_tuples = templates.make_overload_method_template(BaseNamedTuple, name, choose, inline="never")
+    # numba finds the compiled method by this name alone, and two interfaces may both have a `moves`.
+    full_name = f"{base.__module__}.{base.__qualname__}.{name}"
+    for_all_tuples = templates.make_overload_method_template(BaseNamedTuple, full_name, choose, inline="never")
 
     @templates.infer_getattr
     class Method(for_all_tuples):  # type: ignore[misc, valid-type]
         def _resolve(self, owner: Any, attribute: str) -> Any:
-            return super()._resolve(owner, attribute) if issubclass(owner.instance_class, base) else None
+            is_ours = attribute == name and issubclass(owner.instance_class, base)
+            return super()._resolve(owner, full_name) if is_ours else None
 
 
 def cache_folder() -> Path:

@@ -1,8 +1,12 @@
 import os
 import subprocess
 import sys
+from collections import namedtuple
 
+import numba
 import pytest
+
+from runtime.jit import interface
 
 CALLER = """
 from runtime.jit import kernel
@@ -85,3 +89,23 @@ def test_two_signatures_saved_at_once_both_survive_and_damage_is_mended(toy):
         entry.write_bytes(entry.read_bytes()[:100])
     assert result_and_hits(start(toy)) == ["20", "0"]
     assert result_and_hits(start(toy)) == ["20", "1"]
+
+
+def test_two_interfaces_may_share_a_method_name():
+    @interface
+    class Game:
+        def moves(self): ...
+
+    @interface
+    class Puzzle:
+        def moves(self, more): ...
+
+    class Nim(namedtuple("Heap", "stones"), Game):
+        def moves(self):
+            return self.stones
+
+    class Maze(namedtuple("Rooms", "doors"), Puzzle):
+        def moves(self, more):
+            return self.doors + more
+
+    assert numba.njit(lambda game, puzzle: (game.moves(), puzzle.moves(10)))(Nim(3), Maze(4)) == (3, 14)
