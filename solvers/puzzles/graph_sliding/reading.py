@@ -1,0 +1,32 @@
+"""A graph with tokens, as a text or CSV file."""
+
+import re
+import unicodedata
+from typing import Any
+
+from runtime.errors import MalformedError, quoted
+from runtime.text import Source, content_of, decode
+from solvers.puzzles.edge_files import read_edges
+from solvers.puzzles.graph_sliding.solving import MAX_EDGES
+
+
+def read_graph_sliding(source: Source) -> list[dict[str, Any]]:
+    """A file as keywords for `solve_graph_sliding`: an edge a line, and lines `tokens: a=1 b=2` and `goal: ...`."""
+    text = unicodedata.normalize("NFC", decode(content_of(source)))
+    edges, settings, has_arrows = read_edges(text, ("tokens", "goal"), MAX_EDGES)
+    if has_arrows:
+        raise MalformedError('Tokens slide both ways. Write an edge as "a b", without an arrow.', code="bad_line")
+    return [{"edges": [edge[:2] for edge in edges]} | {name: _layout(name, line) for name, line in settings.items()}]
+
+
+def _layout(name: str, line: str) -> dict[str, str]:
+    layout: dict[str, str] = {}
+    for pair in re.findall(r"[^\s,;]+", re.sub(r" ?= ?", "=", line)):
+        vertex, _, token = pair.partition("=")
+        if not vertex or not token or vertex in layout:
+            raise MalformedError(
+                f'{name}: {quoted(pair)} does not put a token on a new vertex. Write "{name}: a=1 b=2".',
+                code="bad_line",
+            )
+        layout[vertex] = token
+    return layout
