@@ -1,0 +1,110 @@
+"""`solve_klotski`."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, NonNegativeInt
+
+from runtime import budget
+from runtime.computation import TimeLimit, computation
+from runtime.errors import quoted
+from solvers.answer import ensure
+from solvers.puzzles.answers import ALGORITHM, COMPARE
+from solvers.puzzles.edges import members_of
+from solvers.puzzles.klotski import checker
+from solvers.puzzles.klotski.answers import BlockMove, KlotskiSolution, Metric
+from solvers.puzzles.klotski.layout import MAX_CELLS, Cell, Layout, around, covered, layout_of
+from solvers.puzzles.klotski.space import NEVER, anchor_of, problem_of
+from solvers.puzzles.running import better_of, run
+from solvers.search.outcome import Outcome
+from solvers.search.paths import Problem, find_path
+from solvers.search.space import FAR, noted
+
+# Without `bidirectional`: the other pieces may end anywhere, so there is no one goal to search from.
+Choice = Literal["auto", "breadth-first", "depth-first", "cheapest-first", "greedy", "a-star", "ida-star", "beam"]
+
+
+def _as_rows(given: Any) -> Any:
+    return given.replace("/", "\n").splitlines() if isinstance(given, str) else given
+
+
+@computation
+def solve_klotski(
+    *,
+    board: Annotated[
+        list[str],
+        Field(
+            min_length=1, max_length=MAX_CELLS, description="Equal characters form a piece. `.` is empty, `#` a wall."
+        ),
+        BeforeValidator(_as_rows, json_schema_input_type=list[str] | str),
+    ],
+    piece: Annotated[
+        str | None, Field(coerce_numbers_to_str=True, description="The piece to free; by default the largest.")
+    ] = None,
+    target: Annotated[
+        tuple[NonNegativeInt, NonNegativeInt] | None,
+        Field(description="The row and column, from 0, for its top left corner; by default the middle of the bottom."),
+        BeforeValidator(members_of),
+    ] = None,
+    metric: Annotated[
+        Metric, Field(description="What to minimise: whole slides of one piece, even round corners, or single squares.")
+    ] = "moves",
+    algorithm: Annotated[Choice, ALGORITHM] = "auto",
+    compare: Annotated[list[Choice] | None, COMPARE] = None,
+    time_limit: TimeLimit = None,
+) -> KlotskiSolution:
+    """Slide blocks of any shape until one of them reaches its target, in the fewest moves or steps."""
+    layout = layout_of(board, piece, target)
+    asked: dict[str, Any] = {"metric": metric, "piece": layout.piece, "target": list(layout.target)}
+    problem = problem_of(layout, slides_on=metric == "moves")
+    if noted(problem.space, problem.start)[1] >= NEVER:
+        reason = (
+            f"Even on an empty board, the walls keep {quoted(layout.piece)} from the target, or another piece on it."
+        )
+        return KlotskiSolution(status="unsolvable", reason=reason, stats={"algorithm": algorithm, "nodes": 0}, **asked)
+    found, fields = run(problem, algorithm, compare, lambda: _best(problem))
+    if found is None:
+        return KlotskiSolution(**asked, **fields)
+    moves = list(_traced(layout, found))
+    steps = sum(len(move.directions) for move in moves)
+    is_right = checker.reaches(board, ((move.piece, move.path) for move in moves), layout.piece, layout.target)
+    ensure(is_right and fields["length"] == (len(moves) if metric == "moves" else steps), "the moves")
+    return KlotskiSolution(moves=moves, steps=steps, **asked, **fields)
+
+
+def _best(problem: Problem) -> Outcome:
+    """The fewest, or if that search does not end, what searches that prove nothing can find."""
+    with budget.share(0.6):
+        best = find_path(problem, "a-star")
+    if best.ending in ("found", "exhausted"):
+        return best
+    with budget.share(0.6):
+        greedy = find_path(problem, "greedy")
+    if greedy.ending == "exhausted":
+        return greedy
+    best = better_of(best, greedy)
+    return better_of(best, find_path(problem, "beam", FAR if best.moves is None else best.cost))
+
+
+def _traced(layout: Layout, moves: list[int]) -> Iterator[BlockMove]:
+    """Names each move's piece, and finds a shortest path for it."""
+    places = dict(layout.places)
+    names = {anchor_of(layout, layout.shapes[name], place): name for name, place in places.items()}
+    free = set(layout.floor).difference(*(covered(layout.shapes[name], place) for name, place in places.items()))
+    for origin, anchor in (divmod(move, MAX_CELLS) for move in moves):
+        name = names[anchor] = names.pop(origin)
+        shape = layout.shapes[name]
+        free |= covered(shape, places[name])
+        ways: dict[Cell, BlockMove] = {places[name]: BlockMove(piece=name, path=[list(places[name])], directions="")}
+        waiting = list(ways)
+        for place in waiting:
+            if anchor_of(layout, shape, place) == anchor:
+                break
+            for direction, other in around(place).items():
+                if other not in ways and covered(shape, other) <= free:
+                    path, directions = [*ways[place].path, list(other)], ways[place].directions + direction
+                    ways[other] = BlockMove(piece=name, path=path, directions=directions)
+                    waiting.append(other)
+        places[name] = place
+        free -= covered(shape, place)
+        yield ways[place]
