@@ -1,0 +1,83 @@
+"""A user's edges as a network."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, count
+from operator import itemgetter
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from runtime.arrays import Floats, Ints
+from runtime.errors import InvalidError, quoted
+from solvers.puzzles.edges import GivenEdge, Name, members_of, plain_name
+from solvers.puzzles.route.network import Guidance, Network
+
+MAX_EDGES = 5_000_000
+_ROUNDING = 1e-12
+
+Weight = Annotated[float, Field(ge=0, le=1e100)]
+
+
+def _as_edge(given: Any) -> Any:
+    members = members_of(given)
+    if not isinstance(members, list | tuple) or len(members) not in (2, 3):
+        raise ValueError('An edge is two nodes and perhaps a weight, such as ["a", "b", 2.5]')
+    return plain_name(members[0]), plain_name(members[1]), members[2] if len(members) == 3 else 1
+
+
+WeightedEdge = Annotated[tuple[Name, Name, Weight], BeforeValidator(_as_edge, json_schema_input_type=GivenEdge)]
+
+
+def graph_network(
+    edges: Sequence[tuple[str, str, float]],
+    directed: bool,
+    start: str,
+    goal: str,
+    coordinates: Mapping[str, Sequence[float]] | None,
+    estimates: Mapping[str, float] | None,
+) -> Network:
+    ends = list(chain.from_iterable(map(itemgetter(0, 1), edges)))
+    names = list(dict.fromkeys(ends))
+    numbers = dict(zip(names, count()))
+    for field, given in ("start", [start]), ("goal", [goal]), ("estimates", estimates or {}):
+        for name in given:
+            if name not in numbers:
+                raise InvalidError(f"{field}: No edge ends at {quoted(name)}.", code="invalid_field")
+    pairs = np.fromiter(map(numbers.__getitem__, ends), np.int32, len(ends)).reshape(-1, 2)
+    weights = np.fromiter(map(itemgetter(2), edges), np.float64, len(edges))
+    if directed:
+        sources, targets = pairs.T.copy()
+    else:
+        sources, targets, weights = pairs.ravel(), pairs[:, ::-1].ravel(), weights.repeat(2)
+    guidance = None
+    if estimates is not None:
+        guesses = np.array([estimates.get(name, 0.0) for name in names])
+        is_consistent = bool((guesses[sources] <= (weights + guesses[targets]) * (1 + _ROUNDING)).all())
+        guidance = Guidance(guesses.__mul__, is_consistent and not guesses[numbers[goal]])
+    elif coordinates is not None:
+        beelines = _beelines(_points(coordinates, names), sources, targets, weights, numbers[goal])
+        guidance = Guidance(beelines.__mul__, True)
+
+    def named(nodes: Ints) -> list[str]:
+        return [names[node] for node in nodes.tolist()]
+
+    return Network(len(names), sources, targets, weights, not directed, numbers[start], numbers[goal], guidance, named)
+
+
+def _points(coordinates: Mapping[str, Sequence[float]], names: list[str]) -> Floats:
+    for name in names:
+        if name not in coordinates:
+            raise InvalidError(f"coordinates: {quoted(name)} has none.", code="invalid_field")
+        if len(coordinates[name]) != len(coordinates[names[0]]):
+            raise InvalidError(
+                f"coordinates: {quoted(name)} has not as many as {quoted(names[0])}.", code="invalid_field"
+            )
+    return np.array([coordinates[name] for name in names])
+
+
+def _beelines(points: Floats, sources: Ints, targets: Ints, weights: Floats, goal: int) -> Floats:
+    """The distances to the goal, at the lowest cost per length of any edge. So none is too high, in any unit."""
+    lengths = np.linalg.norm(points[sources] - points[targets], axis=1)
+    rates = weights[lengths > 0] / lengths[lengths > 0]
+    return np.asarray(np.linalg.norm(points - points[goal], axis=1) * (rates.min() if len(rates) else 0))

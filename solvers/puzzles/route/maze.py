@@ -1,0 +1,100 @@
+"""A maze as a network. A step costs what the square that it enters does, times the root of 2 if it is diagonal."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from runtime.arrays import Floats, Ints
+from runtime.errors import InvalidError, TooLargeError, quoted
+from solvers.puzzles.route.network import Guidance, Network
+
+MAX_SQUARES = 2_100_000
+WALLS = "#@XT*+-|█"
+STARTS, GOALS = "S", "GE"
+COSTS: dict[str, float | None] = {
+    **dict.fromkeys(WALLS),
+    **dict.fromkeys(". " + STARTS + GOALS, 1.0),
+    **{digit: float(digit) for digit in "123456789"},
+}
+
+Square = tuple[int, int]
+
+_STRAIGHT = (-1, 0), (0, 1), (1, 0), (0, -1)
+_DIAGONAL = (-1, 1), (1, 1), (1, -1), (-1, -1)
+
+
+def legend_of(maze: list[str], costs: Mapping[str, float | None] | None) -> dict[str, float | None]:
+    """What each character costs, or None for a wall. In a maze of zeros and ones, the ones are walls."""
+    is_binary = any("0" in row for row in maze) and not any(row.strip("01" + STARTS + GOALS) for row in maze)
+    return COSTS | ({"0": 1.0, "1": None} if is_binary else {}) | dict(costs or {})
+
+
+def maze_network(
+    maze: list[str], legend: Mapping[str, float | None], diagonals: bool, start: Square | None, goal: Square | None
+) -> Network:
+    costs = _costs(maze, legend)
+    width = costs.shape[1]
+    start, goal = _end("start", start, STARTS, maze, costs), _end("goal", goal, GOALS, maze, costs)
+    is_open, arcs = np.pad(~np.isnan(costs), 1), []
+    for down, right in _STRAIGHT + _DIAGONAL * diagonals:
+        can_step = is_open[1:-1, 1:-1].copy()
+        for shift in {(down, right), (down, 0), (0, right)}:  # a diagonal cuts no corner
+            can_step &= np.roll(is_open, np.negative(shift), (0, 1))[1:-1, 1:-1]
+        leaving = np.flatnonzero(can_step).astype(np.int32)
+        entered = leaving + (down * width + right)
+        arcs.append((leaving, entered, costs.ravel()[entered] * math.hypot(down, right)))
+    sources, targets, weights = map(np.concatenate, zip(*arcs, strict=True))
+    cheapest, dearest = float(np.nanmin(costs)), float(np.nanmax(costs))
+
+    def in_units(units: float) -> Floats:
+        """In integers, rounded as the steps are, so that equally good squares tie exactly."""
+        rows, columns = abs(np.arange(len(costs)) - goal[0])[:, None], abs(np.arange(width) - goal[1])
+        straight, diagonal = int(cheapest * units), int(cheapest * math.hypot(1, 1) * units)
+        if straight * sum(costs.shape) >= 1 << 62:  # so few steps are possible that the units are tiny
+            return np.zeros(costs.size)
+        saved = np.minimum(rows, columns) * (2 * straight - diagonal) * diagonals
+        return np.ravel((rows + columns) * straight - saved)
+
+    def named(nodes: Ints) -> list[list[int]]:
+        return np.column_stack(np.divmod(nodes, width)).tolist()  # type: ignore[no-any-return]
+
+    first, last = (row * width + column for row, column in (start, goal))
+    return Network(
+        costs.size, sources, targets, weights, cheapest == dearest, first, last, Guidance(in_units, True), named
+    )
+
+
+def _costs(maze: list[str], legend: Mapping[str, float | None]) -> Floats:
+    """By row and column; not a number for a wall."""
+    width = max(map(len, maze))
+    if len(maze) * width > MAX_SQUARES:
+        raise TooLargeError(f"maze: It may have {MAX_SQUARES:,} squares.", code="maze_too_large")
+    has_spaces = any(" " in row for row in maze)  # which editors trim from the ends of lines
+    for number, row in enumerate(maze):
+        if len(row) != width and not has_spaces:
+            raise _invalid(f"maze[{number}]: It has {len(row)} squares, and another row has {width}.")
+        if unknown := set(row) - legend.keys():
+            raise _invalid(
+                f"maze[{number}]: {quoted(min(unknown))} is no wall (#), floor (.) or digit. Put it in costs."
+            )
+    codes = np.frombuffer("".join(row.ljust(width) for row in maze).encode("utf-32-le"), np.uint32)
+    by_code = np.full(max(map(ord, legend)) + 1, np.nan)
+    by_code[list(map(ord, legend))] = [np.nan if cost is None else cost for cost in legend.values()]
+    return by_code[codes].reshape(len(maze), width)
+
+
+def _end(field: str, given: Square | None, marks: str, maze: list[str], costs: Floats) -> Square:
+    if given is None:
+        if sum(row.count(mark) for row in maze for mark in marks) != 1:
+            raise _invalid(f"{field}: Give its row and column, or mark one square of the maze with {marks[0]}.")
+        given = next((number, row.index(mark)) for number, row in enumerate(maze) for mark in marks if mark in row)
+    if not (0 <= given[0] < costs.shape[0] and 0 <= given[1] < costs.shape[1]):
+        raise _invalid(f"{field}: {list(given)} is outside the maze. Rows and columns count from 0.")
+    if np.isnan(costs[given]):
+        raise _invalid(f"{field}: {list(given)} is a wall. The row comes first, and both count from 0.")
+    return given
+
+
+def _invalid(detail: str) -> InvalidError:
+    return InvalidError(detail, code="invalid_field")

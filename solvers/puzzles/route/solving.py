@@ -1,0 +1,172 @@
+"""`solve_route`."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pyarrow as pa
+from pydantic import BeforeValidator, Field
+
+from runtime import budget
+from runtime.computation import TimeLimit, computation
+from runtime.errors import InvalidError, quoted
+from solvers.answer import OUT_OF_TIME, Status, ensure
+from solvers.puzzles.answers import ALGORITHM, COMPARE
+from solvers.puzzles.edges import Vertex, as_edges, members_of
+from solvers.puzzles.route import checker
+from solvers.puzzles.route.answers import RouteRun, RouteSolution
+from solvers.puzzles.route.graph import MAX_EDGES, Weight, WeightedEdge, graph_network
+from solvers.puzzles.route.maze import MAX_SQUARES, Square, legend_of, maze_network
+from solvers.puzzles.route.network import Network, Scaled
+from solvers.puzzles.route.searching import Algorithm, Trip, best_algorithm, travel
+
+Choice = Literal["auto", Algorithm]
+
+_End = Vertex | tuple[int, int] | None
+_Point = Annotated[list[Annotated[float, Field(ge=-1e100, le=1e100)]], Field(min_length=1, max_length=3)]
+_Mark = Annotated[str, Field(min_length=1, max_length=1)]
+_REASONS = {
+    "exhausted": "No path leads from the start to the goal.",
+    "time": OUT_OF_TIME,
+    "memory": "The search filled its memory.",
+}
+
+
+@computation
+def solve_route(
+    *,
+    edges: Annotated[
+        list[WeightedEdge] | None,
+        Field(
+            min_length=1, max_length=MAX_EDGES, description='Two nodes and a weight, by default 1: `["a", "b", 2.5]`.'
+        ),
+        BeforeValidator(as_edges),
+    ] = None,
+    maze: Annotated[
+        list[str] | None,
+        Field(min_length=1, max_length=MAX_SQUARES, description="Rows: `#` is a wall, `.` costs 1 and a digit itself."),
+    ] = None,
+    start: Annotated[
+        _End, Field(description="A node; in a maze a row and a column from 0, by default the `S`.")
+    ] = None,
+    goal: Annotated[_End, Field(description="As `start`; in a maze by default the `G` or `E`.")] = None,
+    directed: Annotated[
+        bool, Field(description="Whether an edge leads only from its first node to its second.")
+    ] = False,
+    coordinates: Annotated[dict[Vertex, _Point] | None, Field(description="Of every node, to estimate by.")] = None,
+    estimates: Annotated[dict[Vertex, Weight] | None, Field(description="By node: the cost to the goal.")] = None,
+    diagonals: Annotated[bool, Field(description="In a maze: allow diagonal steps that cut no corner.")] = False,
+    costs: Annotated[
+        dict[_Mark, Weight | None] | None,
+        Field(description="In a maze: the cost of entering a character; null is a wall."),
+    ] = None,
+    max_visited: Annotated[
+        int, Field(ge=0, le=10**6, description="How many visits to list. The rows have all.")
+    ] = 10_000,
+    algorithm: Annotated[Choice, ALGORITHM] = "auto",
+    compare: Annotated[list[Choice] | None, COMPARE] = None,
+    time_limit: TimeLimit = None,
+) -> RouteSolution:
+    """Find the cheapest path through a graph or a maze, and the order in which each algorithm visits its nodes."""
+    cost_of: Callable[[Any], float]
+    if maze is not None:
+        _refuse("a graph", edges=edges, directed=directed, coordinates=coordinates, estimates=estimates)
+        legend = legend_of(maze, costs)
+        network = maze_network(maze, legend, diagonals, _square("start", start), _square("goal", goal))
+        cost_of = functools.partial(checker.maze_cost, maze, legend, diagonals)
+    elif edges is not None:
+        _refuse("a maze", diagonals=diagonals, costs=costs)
+        network = graph_network(edges, directed, _node("start", start), _node("goal", goal), coordinates, estimates)
+        cost_of = functools.partial(checker.graph_cost, edges, directed)
+    else:
+        raise InvalidError('edges: Give them or a maze, such as {"maze": ["S.", "#G"]}.', code="invalid_field")
+    trips, seconds = _trips(network, list(dict.fromkeys([algorithm, *(compare or [])])))
+    for trip in trips.values():
+        if trip.path is not None:
+            has_ends = trip.path[[0, -1]].tolist() == [network.start, network.goal]
+            ensure(has_ends and math.isclose(cost_of(network.named(trip.path)), trip.cost), "the path")
+    rows, first = (
+        [_row(name, trip, seconds[name], network, max_visited) for name, trip in trips.items()],
+        trips[algorithm],
+    )
+    bound = first.cost if first.is_optimal else first.lower_bound
+    answer = RouteSolution(
+        **{name: value for name, value in rows[0] if name in RouteSolution.model_fields},
+        path=None if first.path is None else network.named(first.path),
+        lower_bound=None if first.ending == "exhausted" else bound,
+        partial={"lower_bound": bound} if rows[0].status == "unknown" else None,
+        estimates_consistent=network.guidance.is_safe if network.guidance and estimates is not None else None,
+        comparison=rows if compare else None,
+        stats={"algorithm": algorithm, "nodes": first.nodes},
+    )
+    answer._visits = functools.partial(_visits, network, trips, maze is not None)
+    return answer
+
+
+def _trips(network: Network, names: list[Choice]) -> tuple[dict[str, Trip], dict[str, float]]:
+    """Each gets an even share of the time that is left. What one proves holds for all."""
+    running, scaled = budget.current(), Scaled(network)
+    trips: dict[str, Trip] = {}
+    seconds: dict[str, float] = {}
+    for done, name in enumerate(names):
+        began = running.seconds
+        with budget.share(1 / (len(names) - done)):
+            trips[name] = travel(scaled, best_algorithm(scaled) if name == "auto" else name)
+        seconds[name] = round(running.seconds - began, 6)
+    proofs = list(trips.values())
+    if "a-star" in trips and not any(trip.is_optimal or trip.ending == "exhausted" for trip in proofs):
+        proofs.append(travel(scaled, "bidirectional"))  # the estimates may be too high
+    bound = max(trip.lower_bound for trip in proofs)
+    return {name: trip._replace(lower_bound=bound) for name, trip in trips.items()}, seconds
+
+
+def _row(algorithm: str, trip: Trip, seconds: float, network: Network, max_visited: int) -> RouteRun:
+    status: Status = "solved" if trip.path is not None else "unsolvable" if trip.ending == "exhausted" else "unknown"
+    return RouteRun(
+        algorithm=algorithm,
+        status=status,
+        reason=_REASONS[trip.ending] if trip.path is None else None,
+        length=None if trip.path is None else len(trip.path) - 1,
+        cost=None if trip.path is None else trip.cost,
+        optimal=trip.is_optimal,
+        nodes=trip.nodes,
+        seconds=seconds,
+        visited=network.named(trip.visited[:max_visited]),
+        visited_count=len(trip.visited),
+    )
+
+
+def _visits(network: Network, trips: dict[str, Trip], is_maze: bool) -> pa.Table:
+    counts = [len(trip.visited) for trip in trips.values()]
+    columns = {
+        "algorithm": pa.array(list(trips)).take(np.repeat(np.arange(len(trips)), counts)),
+        "order": np.concatenate([np.arange(1, count + 1) for count in counts]),
+    }
+    nodes = network.named(np.concatenate([trip.visited for trip in trips.values()]))
+    if is_maze:
+        return pa.table(columns | dict(zip(("row", "column"), np.array(nodes, np.int64).reshape(-1, 2).T, strict=True)))
+    return pa.table(columns | {"node": pa.array(nodes, pa.string())})
+
+
+def _refuse(owner: str, **fields: Any) -> None:
+    for name, value in fields.items():
+        if value:
+            raise InvalidError(f"{name}: This is for {owner}. Leave it out.", code="invalid_field")
+
+
+def _node(field: str, given: _End) -> str:
+    if not isinstance(given, str):
+        raise InvalidError(f"{field}: Give the name of a node.", code="invalid_field")
+    return given
+
+
+def _square(field: str, given: _End) -> Square | None:
+    if not isinstance(given, str):
+        return given
+    try:
+        row, column = map(int, members_of(given.strip("()[]")))
+    except ValueError:
+        raise InvalidError(f"{field}: {quoted(given)} is not a row and a column.", code="invalid_field") from None
+    return row, column
