@@ -42,6 +42,11 @@ _JUMBLE = {
 }
 _WORD_SEARCH = {"grid": ["clue", "oakr", "pesu", "yune"], "words": ["clue", "copy", "case", "key", "alibi"]}
 _WORD_PIECES = {"pieces": ["w/e/d", "co/a.", ".r/be"], "words": "ace are bed cab cow ore owe red wed"}
+_HOUSE = {
+    "edges": [["a", "b"], ["b", "c"], ["c", "d"], ["d", "e"], ["e", "a"], ["a", "c"]],
+    "tokens": {"b": "1", "c": "2", "d": "3", "e": "4"},
+    "goal": {"b": "4", "c": "3", "d": "2", "e": "1"},
+}
 
 SOLVERS = {
     "nonogram": Solver(nonogram.solve, _KEY, nonogram.read),
@@ -71,4 +76,7 @@ SOLVERS = {
     "jumble": Solver(puzzles.solve_jumble, _JUMBLE, puzzles.read_jumble),
     "word-search": Solver(puzzles.solve_word_search, _WORD_SEARCH, puzzles.read_word_search),
     "word-pieces": Solver(puzzles.solve_word_pieces, _WORD_PIECES, puzzles.read_word_pieces),
+    "graph-sliding": Solver(puzzles.solve_graph_sliding, _HOUSE, puzzles.read_graph_sliding),
+    "klotski": Solver(puzzles.solve_klotski, {"board": ["HAAI", "HAAI", "JBBK", "JNOK", "P..Q"]}, puzzles.read_klotski),
+    "route": Solver(puzzles.solve_route, {"maze": ["S..#....", ".#.#.##.", ".#.9..#G"]}, puzzles.read_route),
 }

@@ -1,9 +1,18 @@
 """Search puzzles: tiles, cubes, boxes, grids and words. Each has a `solve_` function, and most a `read_` for files."""
 
+from solvers.puzzles.graph_sliding.answers import GraphSlidingSolution
+from solvers.puzzles.graph_sliding.reading import read_graph_sliding
+from solvers.puzzles.graph_sliding.solving import solve_graph_sliding
 from solvers.puzzles.hanoi.solving import HanoiSolution, solve_hanoi
+from solvers.puzzles.klotski.answers import KlotskiSolution
+from solvers.puzzles.klotski.reading import read_klotski
+from solvers.puzzles.klotski.solving import solve_klotski
 from solvers.puzzles.pancake.solving import PancakeSolution, read_pancake, solve_pancake
 from solvers.puzzles.queens.reading import read_queens
 from solvers.puzzles.queens.solving import QueensSolution, solve_queens
+from solvers.puzzles.route.answers import RouteSolution
+from solvers.puzzles.route.reading import read_route
+from solvers.puzzles.route.solving import solve_route
 from solvers.puzzles.rubik.reading import read_rubik
 from solvers.puzzles.rubik.solving import RubikSolution, solve_rubik
 from solvers.puzzles.sliding.reading import read_sliding
@@ -23,10 +32,13 @@ from solvers.puzzles.words.word_search import WordSearchSolution, solve_word_sea
 
 __all__ = [
     "BoggleSolution",
+    "GraphSlidingSolution",
     "HanoiSolution",
     "JumbleSolution",
+    "KlotskiSolution",
     "PancakeSolution",
     "QueensSolution",
+    "RouteSolution",
     "RubikSolution",
     "SlidingSolution",
     "SudokuSolution",
@@ -34,9 +46,12 @@ __all__ = [
     "WordPiecesSolution",
     "WordSearchSolution",
     "read_boggle",
+    "read_graph_sliding",
     "read_jumble",
+    "read_klotski",
     "read_pancake",
     "read_queens",
+    "read_route",
     "read_rubik",
     "read_sliding",
     "read_sudoku",
@@ -44,10 +59,13 @@ __all__ = [
     "read_word_pieces",
     "read_word_search",
     "solve_boggle",
+    "solve_graph_sliding",
     "solve_hanoi",
     "solve_jumble",
+    "solve_klotski",
     "solve_pancake",
     "solve_queens",
+    "solve_route",
     "solve_rubik",
     "solve_sliding",
     "solve_sudoku",
