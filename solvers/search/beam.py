@@ -6,6 +6,7 @@ import numpy as np
 
 from runtime import budget
 from runtime.arrays import Ints
+from runtime.budget import must_stop
 from runtime.jit import kernel
 from solvers.search.outcome import MAX_BYTES, Outcome
 from solvers.search.space import FAR, NO_MOVE, Space, State, hash_of
@@ -28,13 +29,13 @@ def beam(space: Space, start: State, width: int, known_cost: int, max_depth: int
     trail: list[tuple[Ints, Ints]] = []
     nodes = 0
     while len(layer.costs) and len(trail) <= max_depth:
-        if running.is_spent():
-            return Outcome("time", nodes)
         if 8 * width * len(trail) + width * (2 * start.nbytes + 32 * space.most_moves()) + seen.nbytes > MAX_BYTES:
             return Outcome("memory", nodes)
-        following, goal, generated = _advance(space, layer, width, known_cost, seen)
+        following, goal, generated = _advance(space, layer, width, known_cost, seen, running.signals)
         if goal >= 0:
             return Outcome("found", nodes, moves=_moves_to(goal, trail), cost=int(layer.costs[goal]))
+        if running.is_spent():
+            return Outcome("time", nodes + generated)
         layer, nodes = following, nodes + generated
         trail.append((layer.parents, layer.moves))
         running.signals[budget.DONE] += generated
@@ -69,7 +70,9 @@ def _moves_to(place: int, trail: list[tuple[Ints, Ints]]) -> list[int]:
 
 
 @kernel
-def _advance(space: Space, layer: _Layer, width: int, known_cost: int, seen: Ints) -> tuple[_Layer, int, int]:
+def _advance(
+    space: Space, layer: _Layer, width: int, known_cost: int, seen: Ints, signals: Ints
+) -> tuple[_Layer, int, int]:
     """The next layer, the place of a goal in this one or -1, and the number of children."""
     found, child = np.empty(space.most_moves(), np.int64), np.empty_like(layer.states[0])
     room = len(layer.costs) * len(found)
@@ -80,6 +83,8 @@ def _advance(space: Space, layer: _Layer, width: int, known_cost: int, seen: Int
         state = layer.states[parent]
         if space.is_goal(state):
             return layer, parent, generated
+        if must_stop(signals):
+            return layer, -1, generated
         for index in range(space.moves(state, NO_MOVE, found)):
             generated += 1
             cost = layer.costs[parent] + space.play(state, found[index], child)
