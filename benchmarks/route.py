@@ -2,7 +2,7 @@
 
 python -m benchmarks.route
 
-`search` starts from arrays of numbered arcs, for both. `whole` starts from the request, and ends with the checked answer.
+`search` starts from arrays of numbered arcs, for both. `whole` starts from the request, and includes the check.
 """
 
 import math

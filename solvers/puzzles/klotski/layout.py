@@ -5,7 +5,7 @@ from typing import NamedTuple
 from runtime.errors import InvalidError, TooLargeError, quoted
 
 EMPTY, WALL = ". ", "#"
-MAX_CELLS = 4096
+MAX_CELLS, MAX_PIECES = 4096, 200
 
 Cell = tuple[int, int]  # row and column
 Shape = tuple[Cell, ...]  # from a piece's place, in reading order
@@ -49,6 +49,8 @@ def layout_of(board: list[str], piece: str | None, target: Cell | None) -> Layou
     }
     if not shapes:
         raise _invalid("board: It has no piece. Equal characters form a piece, . is empty and # is a wall.")
+    if len(shapes) > MAX_PIECES:
+        raise TooLargeError(f"board: It may have {MAX_PIECES} pieces.", code="board_too_large")
     piece = piece or _largest(shapes)
     if piece not in shapes:
         raise _invalid(f"piece: {quoted(piece)} is not on the board.")
