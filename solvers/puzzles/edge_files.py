@@ -12,6 +12,7 @@ from runtime.errors import MalformedError, TooLargeError, quoted
 _NO_CONTENT = re.compile(r'"?(#|%|//|sep=).*|```\w*|[\s,;"|:-]*', re.IGNORECASE)
 _SETTING = re.compile(r'"?(\w+) *[:=](.*)')
 _REMARK = re.compile(r"\s#\s")
+_NETWORKX_DATA = re.compile(r"\{(?:'weight': ([^,}]+))?\}$")
 _ARROWS = "->", "→"
 _LINKS = (*_ARROWS, "--", "-")
 _HEADINGS = (
@@ -38,9 +39,9 @@ def read_edges(text: str, settings: Collection[str], max_edges: int) -> EdgeFile
     found: dict[str, str] = {}
     lines = _content(text, settings, found)
     top = list(islice(lines, _LINES_ABOVE_A_HEADING))
-    if not top:
-        raise MalformedError(f"The file has no edges. {_WAY_OUT}", code="empty_file")
     skipped, columns = _heading(top)
+    if not top[skipped:] and skipped < _LINES_ABOVE_A_HEADING:
+        raise MalformedError(f"The file has no edges. {_WAY_OUT}", code="empty_file")
     separator = _separator(top[max(skipped - 1, 0)].text)
     edges, arrows = [], set()
     for line in chain(top[skipped:], lines):
@@ -52,6 +53,8 @@ def read_edges(text: str, settings: Collection[str], max_edges: int) -> EdgeFile
         if len(arrows) > 1:
             raise MalformedError(f"Line {line.number}: Give every edge an arrow, or none.", code="bad_line")
         edges.append(_edge([cells[column] for column in columns if column < len(cells)] or cells, line))
+        if len(edges[-1]) != len(edges[0]):
+            raise MalformedError(f"Line {line.number}: Give every edge a weight, or none.", code="bad_line")
         if len(edges) > max_edges:
             raise TooLargeError(f"A graph may have {max_edges:,} edges.", code="too_many_edges")
     return EdgeFile(edges, found, True in arrows)
@@ -64,6 +67,8 @@ def _content(text: str, settings: Collection[str], found: dict[str, str]) -> Ite
             continue
         if "#" in line:
             line = _REMARK.split(line, maxsplit=1)[0]
+        if line.endswith("}"):
+            line = _NETWORKX_DATA.sub(r"\1", line)
         setting = _SETTING.match(line)
         if setting and setting[1].lower() in settings:
             name, value = setting[1].lower(), " ".join(setting[2].replace('"', "").split()).strip(" ,;")
@@ -112,7 +117,7 @@ def _cells(line: _Line, separator: str) -> list[str]:
 def _edge(cells: list[str], line: _Line) -> tuple[Any, ...]:
     if len(cells) not in (2, 3) or not all(cells[:2]):
         raise MalformedError(f"Line {line.number}: {quoted(line.text)} is no edge. {_WAY_OUT}", code="bad_line")
-    if len(cells) == 2 or cells[2] == "{}":  # as networkx writes an edge without data
+    if len(cells) == 2:
         return cells[0], cells[1]
     weight = _number(cells[2])
     if weight is None:

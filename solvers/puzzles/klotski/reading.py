@@ -16,13 +16,13 @@ _WAY_OUT = "Draw the rows with equal characters for a piece, . for empty and # f
 
 def read_klotski(source: Source) -> list[dict[str, Any]]:
     """A file as keywords for `solve_klotski`. Lines such as `piece: A` and `target: 3 1` go with a board."""
-    text = unicodedata.normalize("NFC", decode(content_of(source)))
+    text = unicodedata.normalize("NFC", decode(content_of(source))).replace("\xa0", " ")
     requests: list[dict[str, Any]] = [{}]
-    for number, line in enumerate((each.strip(" \xa0") for each in text.splitlines()), 1):
+    for number, line in enumerate((each.strip(" ") for each in text.splitlines()), 1):
         if _REMARK.fullmatch(line):
             continue
         if setting := _SETTING.match(line):
-            requests[-1][setting[1].lower()] = setting[2].strip(' \t\xa0,;"[]()')
+            requests[-1][setting[1].lower()] = setting[2].strip(' \t,;"[]()')
         elif packed := _ON_ONE_LINE.search(line):
             if "board" in requests[-1]:
                 requests.append({})

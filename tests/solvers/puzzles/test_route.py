@@ -128,6 +128,7 @@ def test_the_checker_refuses_a_wrong_way_and_a_cut_corner():
         ((SAMPLES / "roads.csv").read_text(), {"start": "Manor", "goal": "Station"}, 10.25),
         ((SAMPLES / "maze.txt").read_text(), {}, 20),
         ("Roads\n\nid;Target;Source;Weight\n1;b;a;1,5\n2;c;b;2\nstart: a\ngoal: c\ndirected: true", {}, 3.5),
+        ("a b {'weight': 2.5}", {"start": "a", "goal": "b"}, 2.5),
         ("town,other,km\na,b,2", {"start": "a", "goal": "b"}, 2),
         ("# a ring\n1 -> 2\n2 -> 3\n3 -> 1", {"start": 1, "goal": 3}, 2),
         ("start a\nstart end\na end", {"start": "start", "goal": "end"}, 1),
@@ -142,7 +143,7 @@ def test_files(text, options, cost):
     assert solve_route(**request | options).cost == cost
 
 
-@pytest.mark.parametrize("text", ["", "a b\nc d e f", "a b 1\nb c far", "a;b;1,250", "a -> b\nb c"])
+@pytest.mark.parametrize("text", ["", "a b\nc d e f", "a b 1\nb c far", "a;b;1,250", "a -> b\nb c", "a,b,\nb,c,2", "from,to"])
 def test_bad_files_are_refused(text):
     with pytest.raises(LockedroomError, match=r"^(Line \d|The file)"):
         read_route(text.encode())
