@@ -1,11 +1,12 @@
 """A user's edges as a network."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain, count
+from itertools import chain
 from operator import itemgetter
 from typing import Annotated, Any
 
 import numpy as np
+import pyarrow as pa
 from pydantic import BeforeValidator, Field
 
 from runtime.arrays import Floats, Ints
@@ -37,14 +38,12 @@ def graph_network(
     coordinates: Mapping[str, Sequence[float]] | None,
     estimates: Mapping[str, float] | None,
 ) -> Network:
-    ends = list(chain.from_iterable(map(itemgetter(0, 1), edges)))
-    names = list(dict.fromkeys(ends))
-    numbers = dict(zip(names, count()))
-    for field, given in ("start", [start]), ("goal", [goal]), ("estimates", estimates or {}):
-        for name in given:
-            if name not in numbers:
-                raise InvalidError(f"{field}: No edge ends at {quoted(name)}.", code="invalid_field")
-    pairs = np.fromiter(map(numbers.__getitem__, ends), np.int32, len(ends)).reshape(-1, 2)
+    ends = pa.array(chain.from_iterable(map(itemgetter(0, 1), edges)), pa.large_string()).dictionary_encode()
+    names: list[str] = ends.dictionary.to_pylist()
+    for field, given in ("start", {start}), ("goal", {goal}), ("estimates", set(estimates or ())):
+        if unknown := given and given.difference(names):
+            raise InvalidError(f"{field}: No edge ends at {quoted(min(unknown))}.", code="invalid_field")
+    first, last, pairs = names.index(start), names.index(goal), ends.indices.to_numpy().reshape(-1, 2).copy()
     weights = np.fromiter(map(itemgetter(2), edges), np.float64, len(edges))
     if directed:
         sources, targets = pairs.T.copy()
@@ -54,15 +53,15 @@ def graph_network(
     if estimates is not None:
         guesses = np.array([estimates.get(name, 0.0) for name in names])
         is_consistent = bool((guesses[sources] <= (weights + guesses[targets]) * (1 + _ROUNDING)).all())
-        guidance = Guidance(guesses.__mul__, is_consistent and not guesses[numbers[goal]])
+        guidance = Guidance(guesses.__mul__, is_consistent and not guesses[last])
     elif coordinates is not None:
-        beelines = _beelines(_points(coordinates, names), sources, targets, weights, numbers[goal])
+        beelines = _beelines(_points(coordinates, names), sources, targets, weights, last)
         guidance = Guidance(beelines.__mul__, True)
 
     def named(nodes: Ints) -> list[str]:
         return [names[node] for node in nodes.tolist()]
 
-    return Network(len(names), sources, targets, weights, not directed, numbers[start], numbers[goal], guidance, named)
+    return Network(len(names), sources, targets, weights, not directed, first, last, guidance, named)
 
 
 def _points(coordinates: Mapping[str, Sequence[float]], names: list[str]) -> Floats:
