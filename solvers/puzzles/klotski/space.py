@@ -18,6 +18,7 @@ from solvers.search.space import NO_MOVE, Moves, Space, State, copy_state
 NEVER = 1 << 20  # in `needs`
 _NOWHERE = -1
 _WORD_BITS = 16
+_CHOSEN_WEIGHT = 8
 
 
 class _Tables(NamedTuple):
@@ -30,6 +31,7 @@ class _Tables(NamedTuple):
     covers: Flags  # by kind and offset
     steps: Ints  # by kind, anchor and direction: the next anchor, or `_NOWHERE`
     needs: Ints  # by kind and anchor: what it costs on an empty board to reach the target, or to get off it
+    guesses: Ints  # the same, always in steps, and with more weight on the chosen piece
 
 
 class Blocks(_Tables, Space):
@@ -87,6 +89,12 @@ class Blocks(_Tables, Space):
         total = 0
         for piece in range(len(self.kinds)):
             total += self.needs[self.kinds[piece], state[piece]]
+        return total
+
+    def guess(self, state: State) -> int:
+        total = 0
+        for piece in range(len(self.kinds)):
+            total += self.guesses[self.kinds[piece], state[piece]]
         return total
 
 
@@ -151,6 +159,7 @@ def problem_of(layout: Layout, slides_on: bool) -> Problem:
         covers,
         steps,
         np.where(needs == NEVER, NEVER, np.minimum(needs, 1)) if slides_on else needs,
+        np.vstack([_CHOSEN_WEIGHT * needs[:1], needs[1:]]),
     )
     words = -(-squares // _WORD_BITS)
     return Problem(blocks, np.array([anchor for _, anchor in pieces] + [0] * words, np.uint16))

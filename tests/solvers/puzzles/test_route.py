@@ -143,7 +143,9 @@ def test_files(text, options, cost):
     assert solve_route(**request | options).cost == cost
 
 
-@pytest.mark.parametrize("text", ["", "a b\nc d e f", "a b 1\nb c far", "a;b;1,250", "a -> b\nb c", "a,b,\nb,c,2", "from,to"])
+@pytest.mark.parametrize(
+    "text", ["", "a b\nc d e f", "a b 1\nb c far", "a;b;1,250", "a -> b\nb c", "a,b,\nb,c,2", "from,to"]
+)
 def test_bad_files_are_refused(text):
     with pytest.raises(LockedroomError, match=r"^(Line \d|The file)"):
         read_route(text.encode())
