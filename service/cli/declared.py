@@ -54,7 +54,7 @@ def _option(name: str, field: Mapping[str, Any]) -> click.Option:
         return click.Option([flag, name], type=click.Choice(shape["enum"]), help=text)
     if kind in _PLAIN_TYPES:
         return click.Option([flag, name], type=_PLAIN_TYPES[kind], help=text)
-    if kind == "array" and shape["items"].get("type") == "string":
+    if kind == "array" and shape.get("items", {}).get("type") == "string":
         return click.Option([flag, name], multiple=True, help=f"{text} Repeatable.")
     if kind == "object":
         return click.Option([flag, name], multiple=True, callback=_as_object, metavar="KEY=VALUE|JSON", help=text)
