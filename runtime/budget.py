@@ -20,7 +20,7 @@ from runtime.errors import CancelledError, TimeLimitError
 from runtime.jit import step
 
 # The entries of `signals`, and the values of its STOP.
-STOP, DONE, TOTAL, SIGNAL_COUNT = range(4)
+STOP, DONE, TOTAL, BATCH_DONE, BATCH_TOTAL, SIGNAL_COUNT = range(6)
 GO_ON, OUT_OF_TIME, CANCELLED = range(3)
 
 _current: ContextVar["Budget"] = ContextVar("budget")
@@ -156,13 +156,21 @@ def common() -> Iterator[Budget]:
         whole._stands_at = whole.seconds
         parts.append(whole)
         whole = whole._whole
-    token = _current.set(whole)
+    token, stage, batch = _current.set(whole), whole.stage, whole.signals[BATCH_TOTAL]
+    whole.signals[BATCH_TOTAL] = 0
     try:
         yield whole
     finally:
         _current.reset(token)
+        whole.stage, whole.signals[BATCH_TOTAL] = stage, batch
         for part in parts:
             part._began, part._stands_at = _compiling.clock() - part.seconds, None
+
+
+def progress_in(signals: Ints) -> tuple[int, int | None]:
+    """The steps that are done, and their total if it is known. A batch counts its parts, and not the steps of one."""
+    done, total = signals[[BATCH_DONE, BATCH_TOTAL] if signals[BATCH_TOTAL] else [DONE, TOTAL]].tolist()
+    return done, total or None
 
 
 def is_running() -> bool:

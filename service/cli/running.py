@@ -13,7 +13,7 @@ _LOOK_SECONDS = 0.4  # a quick command shows no progress at all
 
 def run(work: Callable[[], Result], time_limit: float | None = None) -> Result:
     """The work has a thread of its own, because a kernel would not see the signal."""
-    from runtime.budget import DONE, TOTAL, Budget
+    from runtime.budget import Budget, progress_in
 
     budget = Budget(time_limit)
 
@@ -28,7 +28,7 @@ def run(work: Callable[[], Result], time_limit: float | None = None) -> Result:
                 if budget.is_compiling:
                     show("Loading kernels (the first time, compiling them)", 0, None)
                 elif budget.stage:
-                    show(budget.stage.capitalize(), int(budget.signals[DONE]), int(budget.signals[TOTAL]) or None)
+                    show(budget.stage.capitalize(), *progress_in(budget.signals))
         except BaseException:
             budget.cancel()
             raise

@@ -13,7 +13,7 @@ from typing import Any
 
 import psutil
 
-from runtime.budget import DONE, TOTAL
+from runtime.budget import progress_in
 from service.jobs.task import Kind, Outcome
 from service.jobs.working import SIGNAL_BYTES, Ready, Report, shared_signals
 from service.settings import Settings
@@ -78,10 +78,11 @@ class WorkerProcess:
 
     @property
     def progress(self) -> dict[str, Any]:
+        done, total = progress_in(self.signals)
         return {
             "stage": "compiling" if self._report.compiling else self._report.stage or "starting",
-            "done": int(self.signals[DONE]),
-            "total": int(self.signals[TOTAL]) or None,
+            "done": done,
+            "total": total,
             "compiling": self._report.compiling,
         }
 

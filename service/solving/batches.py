@@ -40,12 +40,12 @@ def _one_by_one(solver: Solver, requests: list[dict[str, Any]]) -> pa.Table:
     answers: list[Answer | None] = [None] * len(requests)
     waiting = list(range(len(requests)))
     for shares in _FIRST_SHARES, 1:
-        running.stage, running.signals[budget.TOTAL] = "solving", len(requests)
+        running.stage, running.signals[budget.BATCH_TOTAL] = "solving", len(requests)
         cut_short = []
         for done, index in enumerate(waiting):
             if running.is_spent():
                 break
-            running.signals[budget.DONE] = len(requests) - len(waiting) + done
+            running.signals[budget.BATCH_DONE] = len(requests) - len(waiting) + done
             with budget.Part(running, share=min(shares / (len(waiting) - done), 1 if shares == 1 else 0.5)) as part:
                 try:
                     answer = solver.function(**requests[index])
@@ -56,6 +56,7 @@ def _one_by_one(solver: Solver, requests: list[dict[str, Any]]) -> pa.Table:
             if answers[index] is None or answer.status != "unknown":
                 answers[index] = answer
         waiting = cut_short
+    running.signals[budget.BATCH_TOTAL] = 0
     rows = [_row(number, answer) for number, answer in enumerate(answers, 1)]
     columns = dict.fromkeys(name for row in rows for name in row)
     return pa.table({name: [row.get(name) for row in rows] for name in columns})

@@ -3,10 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-
 from runtime.arrays import Ints
 from runtime.errors import InvalidError
 
@@ -24,6 +20,9 @@ def ranks_of(values: Sequence[int], field: str) -> list[int]:
 
 def is_odd(order: Ints) -> bool:
     """Whether it takes an odd number of swaps to sort."""
-    count = len(order)
-    cycles, _ = connected_components(coo_array((np.ones(count), (np.arange(count), order)), (count, count)))
-    return bool((count - cycles) % 2)
+    places, swaps = order.tolist(), 0
+    for place in range(len(places)):
+        while (home := places[place]) != place:
+            places[place], places[home] = places[home], home
+            swaps += 1
+    return swaps % 2 == 1

@@ -39,7 +39,8 @@ def run(
     for done, name in enumerate(names):
         began = running.seconds
         try:
-            chosen = problem.informed() if problem.informed and name in _USES_ESTIMATES else problem
+            with budget.common():
+                chosen = problem.informed() if problem.informed and name in _USES_ESTIMATES else problem
             began = running.seconds  # a table is built once, and is no part of a search's time
             with budget.share(1 / (len(names) - done)):
                 outcome = auto() if name == "auto" else find_path(chosen, name, threads=threads)

@@ -10,8 +10,7 @@ import math
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy import sparse
 
 from runtime import budget
 from runtime.arrays import Ints
@@ -81,8 +80,8 @@ def abstracted(space: Space, goal: State, pattern: Pattern) -> Abstraction:
     # Layouts that a free move joins without changing the order share one row: for tiles, the blank's whole region.
     is_free = (costs == 0) & (shuffles == math.factorial(count) - 1)
     layouts = int(rows.max()) + 1
-    joined = coo_array((np.ones(is_free.sum(), bool), (sources[is_free], targets[is_free])), (layouts, layouts))
-    row_count, merged = connected_components(joined, directed=False)
+    joined = sparse.coo_array((np.ones(is_free.sum(), bool), (sources[is_free], targets[is_free])), (layouts, layouts))
+    row_count, merged = sparse.csgraph.connected_components(joined, directed=False)
     rows[rows != NO_ROW] = merged[rows[rows != NO_ROW]]
     sources, targets, shuffles, costs = moves[~is_free].T
     used, ways = np.unique(shuffles, return_inverse=True)

@@ -12,3 +12,13 @@ def test_common_work_is_on_the_time_of_the_whole():
         while not part.is_spent():
             time.sleep(0.01)
         assert whole.seconds < 30
+
+
+def test_a_batch_shows_its_own_count_but_while_a_table_is_built():
+    with budget.Budget() as whole, budget.Part(whole):
+        whole.announce("solving")
+        whole.signals[[budget.DONE, budget.BATCH_DONE, budget.BATCH_TOTAL]] = 9000, 2, 5
+        with budget.common() as common:
+            common.begin("building", 70)
+            assert budget.progress_in(whole.signals) == (0, 70)
+        assert (whole.stage, budget.progress_in(whole.signals)) == ("solving", (2, 5))

@@ -16,7 +16,7 @@ export function byline(book) {
 /** Pressing the present rating again takes it back: `rate(book, null)`. */
 export function stars(book, rating, rate) {
   const star = (index) =>
-    button("★", () => rate(book, index + 1 === rating ? null : index + 1), {
+    button(index < rating ? "★" : "☆", () => rate(book, index + 1 === rating ? null : index + 1), {
       class: index < rating && "is-lit",
       "aria-label": plural(index + 1, "star"),
       "aria-pressed": String(index + 1 === rating),
