@@ -1,6 +1,5 @@
 """lockedroom solve"""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -73,7 +72,7 @@ def _command(name: str, solver: "Solver") -> click.Command:
         if not (file or example or given(options)):
             raise click.UsageError("Give a FILE, or try --example.")
         keywords, limit = (solver.example if example else {}) | given(options), read_settings().max_file_bytes
-        data = b"" if file is None else sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
+        data = b"" if file is None else _content(file, limit)
         asked = requests_in(solver, data, keywords, limit)
         if output:
             check_destination(output, suffixes if len(asked) == 1 else (".csv", ".parquet"), [file])
@@ -92,6 +91,19 @@ def _command(name: str, solver: "Solver") -> click.Command:
             note(f"Wrote {output}.")
 
     return command
+
+
+def _content(file: Path, limit: int) -> bytes:
+    from mining.tables.unpacking import check_unpacked_size
+
+    if file.is_file():
+        check_unpacked_size(file.stat().st_size, limit)
+    data = bytearray()
+    with click.open_file(file, "rb") as stream:  # a pipe has no size
+        while block := stream.read(1 << 20):
+            data += block
+            check_unpacked_size(len(data), limit)
+    return bytes(data)
 
 
 def _give_batch(batch: "Batch", output: Path | None, as_json: bool) -> None:

@@ -21,10 +21,12 @@ class _Sizes(NamedTuple):
     k: int
 
 
-class Ring(_Sizes, Space):
-    """A move is the token that comes first of the k that it reverses. It mends at most two breaks in the order."""
+class _Spins(Space):
+    """A move is the token that comes first of the k that it reverses."""
 
     __slots__ = ()
+    places: int
+    k: int
 
     def key_width(self) -> int:
         return self.places
@@ -44,6 +46,12 @@ class Ring(_Sizes, Space):
 
     def take_notes(self, state: State) -> None:
         _note_places(state, self.places)
+
+
+class Ring(_Sizes, _Spins):
+    """Its estimate counts the breaks in the order, of which a move mends at most two."""
+
+    __slots__ = ()
 
     def estimate(self, state: State, enough: int) -> int:
         breaks = 0
@@ -77,29 +85,10 @@ class _Tables(NamedTuple):
     database: Database
 
 
-class GuidedRing(_Tables, Space):
+class GuidedRing(_Tables, _Spins):
     """Its estimate is the greatest of many sums: one from each token on, and each also for the inverse position."""
 
     __slots__ = ()
-
-    def key_width(self) -> int:
-        return self.places
-
-    def most_moves(self) -> int:
-        return self.places
-
-    def moves(self, state: State, previous: int, found: Moves) -> int:
-        return _list_moves(state, self.places, self.k, previous, found)
-
-    def play(self, state: State, move: int, child: State) -> int:
-        _spin(state, self.places, self.k, move, child)
-        return 1
-
-    def is_goal(self, state: State) -> bool:
-        return _is_sorted(state, self.places)
-
-    def take_notes(self, state: State) -> None:
-        _note_places(state, self.places)
 
     def estimate(self, state: State, enough: int) -> int:
         greatest = 0

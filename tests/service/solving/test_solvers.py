@@ -118,6 +118,13 @@ def test_the_command_prints_and_writes(command, tmp_path):
     assert "Give a FILE" in command("solve", "nonogram").stderr
 
 
+def test_the_command_refuses_a_file_or_a_pipe_past_the_limit(command, monkeypatch):
+    assert "2 solved" in command("solve", "nonogram", "-", input=THREE).stdout
+    monkeypatch.setenv("LOCKEDROOM_MAX_FILE_BYTES", "20")
+    for result in command("solve", "nonogram", MAGNIFIER), command("solve", "nonogram", "-", input=THREE):
+        assert "limit of 20 bytes" in result.stderr
+
+
 def test_a_batch_returns_to_a_proof_that_its_first_share_cut_short():
     tries = []
 
