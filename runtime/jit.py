@@ -19,6 +19,7 @@ import numba
 from filelock import FileLock
 from numba.core import caching
 from numba.core.types.containers import BaseNamedTuple
+from numba.core.types.misc import unliteral
 from numba.core.typing import templates
 from numba.extending import overload
 from platformdirs import user_cache_path
@@ -49,7 +50,12 @@ def step(function: Function) -> Function:
 
 def routine(function: Function) -> Function:
     """As `step`, for a long body that is called from several places: it is compiled once, and not into each."""
-    return cast(Function, numba.njit(**_INTERNAL)(function))
+    dispatcher = numba.njit(**_INTERNAL)(function)
+    if not numba.config.DISABLE_JIT:
+        # numba would compile it again for each constant that a caller passes, such as the first value of a counter.
+        template_for = dispatcher.get_call_template
+        dispatcher.get_call_template = lambda types, keywords: template_for(tuple(map(unliteral, types)), keywords)
+    return cast(Function, dispatcher)
 
 
 def portable(function: Function) -> Function:
