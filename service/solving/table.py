@@ -47,6 +47,7 @@ _HOUSE = {
     "tokens": {"b": "1", "c": "2", "d": "3", "e": "4"},
     "goal": {"b": "4", "c": "3", "d": "2", "e": "1"},
 }
+_PANTRY = ["#######", "#     #", "# $#$ #", "# .@. #", "#     #", "#######"]
 
 SOLVERS = {
     "nonogram": Solver(nonogram.solve, _KEY, nonogram.read),
@@ -79,4 +80,5 @@ SOLVERS = {
     "graph-sliding": Solver(puzzles.solve_graph_sliding, _HOUSE, puzzles.read_graph_sliding),
     "klotski": Solver(puzzles.solve_klotski, {"board": ["HAAI", "HAAI", "JBBK", "JNOK", "P..Q"]}, puzzles.read_klotski),
     "route": Solver(puzzles.solve_route, {"maze": ["S..#....", ".#.#.##.", ".#.9..#G"]}, puzzles.read_route),
+    "sokoban": Solver(puzzles.solve_sokoban, {"level": _PANTRY}, puzzles.read_sokoban),
 }

@@ -17,6 +17,9 @@ from solvers.puzzles.rubik.reading import read_rubik
 from solvers.puzzles.rubik.solving import RubikSolution, solve_rubik
 from solvers.puzzles.sliding.reading import read_sliding
 from solvers.puzzles.sliding.solving import SlidingSolution, solve_sliding
+from solvers.puzzles.sokoban.answers import SokobanSolution
+from solvers.puzzles.sokoban.reading import read_sokoban
+from solvers.puzzles.sokoban.solving import solve_sokoban
 from solvers.puzzles.sudoku.answers import SudokuSolution
 from solvers.puzzles.sudoku.many import solve_sudokus
 from solvers.puzzles.sudoku.reading import read_sudoku
@@ -41,6 +44,7 @@ __all__ = [
     "RouteSolution",
     "RubikSolution",
     "SlidingSolution",
+    "SokobanSolution",
     "SudokuSolution",
     "TopSpinSolution",
     "WordPiecesSolution",
@@ -54,6 +58,7 @@ __all__ = [
     "read_route",
     "read_rubik",
     "read_sliding",
+    "read_sokoban",
     "read_sudoku",
     "read_topspin",
     "read_word_pieces",
@@ -68,6 +73,7 @@ __all__ = [
     "solve_route",
     "solve_rubik",
     "solve_sliding",
+    "solve_sokoban",
     "solve_sudoku",
     "solve_sudokus",
     "solve_topspin",

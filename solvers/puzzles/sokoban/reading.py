@@ -1,0 +1,97 @@
+"""Collections of levels: text with titles and comments between them (.xsb, .sok, .txt), or XML (.slc)."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from runtime.errors import LockedroomError, MalformedError
+from runtime.text import Source, content_of, decode
+from solvers.puzzles.sokoban.level import rows_of
+
+_ROW = re.compile(r"(?=.*[#*])[-_\s\d(|]*[#*B][-_\s\d()|#@+$*.pPbB]*")
+_MISTYPED_ROW = re.compile(r"[-_\s]*#.*#\s*")
+_REMARK = re.compile(r"(?<=[#*])\s*(;|//).*")
+_LONG_COMMENT = re.compile(r"^[ \t]*comment:[ \t]*\n(?:(?![ \t]*comment:).*\n)*?[ \t]*comment[-_ ]?end.*", re.I | re.M)
+_TITLE = re.compile(r"^[;\s]*title\s*:", re.IGNORECASE)
+_NO_TITLE = re.compile(r"[;\s]*(?!level)[a-z][\w -]*:.*|[\W_]*|```\w*", re.IGNORECASE)
+_PUSH_COUNT = re.compile(r"\spushes=\S+")
+_MAX_TITLE = 200
+
+Request = dict[str, Any]
+
+
+def read_sokoban(source: Source) -> list[Request]:
+    """The levels in a file, as keywords for `solve_sokoban`."""
+    text = re.sub(r"\r+\n|\r", "\n", decode(content_of(source)))
+    is_xml = re.match(r"\s*<(\?xml|!|SokobanLevels|Level)", text)
+    requests = []
+    for number, (title, lines) in enumerate(_from_xml(text) if is_xml else _from_text(text), 1):
+        try:
+            request = {"level": "\n".join(rows_of("\n".join(lines)))}
+        except LockedroomError as error:
+            raise type(error)(f"Puzzle {number}: {error.detail}", code=error.code) from None
+        requests.append(request | ({"title": title[:_MAX_TITLE]} if title else {}))
+    if not requests:
+        raise MalformedError(
+            "The file has no level. Draw one with # for walls, $ for boxes, . for goals and @ for the player.",
+            code="empty_file",
+        )
+    return requests
+
+
+def _from_xml(text: str) -> list[tuple[str, list[str]]]:
+    try:
+        root = ElementTree.fromstring(text.strip())
+    except (ElementTree.ParseError, DefusedXmlException) as error:
+        raise MalformedError(f"The file begins as XML, but cannot be read: {error}.", code="bad_xml") from None
+    levels = [each for each in root.iter() if each.tag.rpartition("}")[2] == "Level"]
+    return [(level.get("Id", ""), [row.text or "" for row in level.iterfind("{*}L")]) for level in levels]
+
+
+def _from_text(text: str) -> list[tuple[str, list[str]]]:
+    lines = [_REMARK.sub("", line) for line in _LONG_COMMENT.sub("", text).split("\n")]
+    if not any(map(str.strip, lines[1::2])):  # double-spaced
+        lines = lines[::2]
+    levels: list[list[str]] = []
+    notes: list[list[str]] = [[]]  # before each level, and after the last
+    for are_rows, group in itertools.groupby(range(len(lines)), lambda number: _is_row(lines, number)):
+        block = [lines[number] for number in group]
+        for rows in _levels_in(block) if are_rows else []:
+            levels.append(rows)
+            notes.append([])
+        if not are_rows:
+            notes[-1] += map(str.strip, block)
+    return list(zip(_titles(notes), levels, strict=True))
+
+
+def _is_row(lines: list[str], number: int) -> bool:
+    """A row with a slip in it is kept between others, so that the slip can be named."""
+    if _ROW.fullmatch(lines[number]):
+        return not re.fullmatch(r"\s*#\s*\d+\s*", lines[number])  # that is a title
+    is_between = 0 < number < len(lines) - 1 and _ROW.fullmatch(lines[number - 1]) and _ROW.fullmatch(lines[number + 1])
+    return bool(is_between and _MISTYPED_ROW.fullmatch(lines[number]))
+
+
+def _levels_in(block: list[str]) -> list[list[str]]:
+    """A level may be written on one line. Walls without any piece are an ornament."""
+    if all(re.search(r"[@+pP]", line) and "|" in line for line in block):
+        return [[line] for line in block]
+    return [block] if any(re.search(r"[@+$.]|#[-_ #*bB]*[pP]", line) for line in block) else []
+
+
+def _titles(notes: list[list[str]]) -> Iterator[str]:
+    """`Title:` straight under a level, if the last has one; or else the last line above it that may be a title."""
+    are_below = bool(_titles_below(notes[-1]))
+    for number, (before, after) in enumerate(itertools.pairwise(notes)):
+        if number and "" in before:  # what comes straight under a level is a note on that one
+            before = before[before.index("") :]
+        above = [line for line in before if _TITLE.match(line) or not _NO_TITLE.fullmatch(line)]
+        title = [*(_titles_below(after) if are_below else []), *above[-1:], ""][0]
+        yield _PUSH_COUNT.sub("", _TITLE.sub("", title)).lstrip(";#/ ").strip()
+
+
+def _titles_below(notes: list[str]) -> list[str]:
+    return list(filter(_TITLE.match, itertools.takewhile(bool, notes)))
