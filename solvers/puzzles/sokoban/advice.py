@@ -9,7 +9,7 @@ import numpy as np
 
 from runtime.arrays import Ints
 from runtime.jit import routine, step
-from solvers.puzzles.sokoban.board import DEAD, Board
+from solvers.puzzles.sokoban.board import DEAD, GOAL, Board
 from solvers.puzzles.sokoban.corrals import useful_pushes
 from solvers.puzzles.sokoban.features import (
     FEATURES,
@@ -31,6 +31,7 @@ from solvers.search.words import mixed
 # picked it. So the least move is the best.
 _PLACE_BITS, MOVE_BITS = 14, 23
 UNADVISED = 1 << 61
+_SHORT_MOVES = 1 << 13  # for all boxes together; beyond its share a box goes only to goals, or in several moves
 _WORST_SCORE = (UNADVISED >> MOVE_BITS) - 1
 
 
@@ -38,6 +39,9 @@ class Taste(NamedTuple):
     weights: tuple[int, ...]  # of each feature in a move's score
     noise: int  # a score gets a random number below this
     advised: tuple[int, ...]  # the features that have an adviser
+    bold: tuple[int, ...] = (UNPACKED, REGIONS, STRANDED)  # those whose adviser may unpack, or close a region
+    third: int = STRANDED  # the feature that classes tell apart beside the two main ones
+    grain: int = 1  # in steps of this size
 
 
 class Advisers(NamedTuple):
@@ -46,6 +50,9 @@ class Advisers(NamedTuple):
     noise: int
     seed: int
     advised: int  # a bit for each feature
+    bold: int
+    third: int
+    grain: int
     trip: Haul
     features: Ints  # of the position, and of a child
     improved: Ints  # by move: a bit for each feature whose adviser may pick it
@@ -56,8 +63,9 @@ class Advisers(NamedTuple):
         boxes, cells = len(board.goals), len(board.links)
         features, improved = np.zeros((2, FEATURES), np.int64), np.zeros(4 * boxes * cells, np.uint8)
         scratch = Haul.of(cells), features, improved, np.zeros(4 * boxes, np.int64)
-        advised = sum(1 << feature for feature in taste.advised)
-        return cls(board.pulls, np.array(taste.weights), taste.noise, seed, advised, *scratch)
+        advised, bold = (sum(1 << feature for feature in each) for each in (taste.advised, taste.bold))
+        weights = np.array(taste.weights)
+        return cls(board.pulls, weights, taste.noise, seed, advised, bold, taste.third, taste.grain, *scratch)
 
 
 @routine
@@ -81,9 +89,11 @@ def list_moves(sketch: Sketch, kinds: Ints, guide: Guide, advisers: Advisers, st
             continue
         places = haul(sketch, trip, box, advisers.pulls)
         other_regions = before[REGIONS] - pieces_around(sketch, trip, box)
-        for place in trip.places[:places]:
+        for nearer, place in enumerate(trip.places[:places]):
             target, move = place >> 2, index << _PLACE_BITS | place
             if trip.pushes[place] == 0 or kinds[target] == DEAD:
+                continue
+            if nearer > _SHORT_MOVES // len(state) and kinds[target] != GOAL:
                 continue
             if advisers.pulls or not push_freezes(sketch, kinds, box, target):
                 follow_move(guide, box, target, before, after)
@@ -91,7 +101,7 @@ def list_moves(sketch: Sketch, kinds: Ints, guide: Guide, advisers: Advisers, st
                 after[OUT_OF_REACH] = len(kinds) - len(state) - room_at(sketch, trip, place)
                 score = _score(advisers.weights, after) + mixed(advisers.seed + count + move) % advisers.noise
                 moves[count] = UNADVISED | min(score, _WORST_SCORE) << MOVE_BITS | move
-                advisers.improved[count] = _improvements(before, after) & advisers.advised
+                advisers.improved[count] = _improvements(before, after, advisers.bold) & advisers.advised
                 count += 1
     return count
 
@@ -131,11 +141,10 @@ def _score(weights: Ints, features: Ints) -> int:
 
 
 @step
-def _improvements(before: Ints, after: Ints) -> int:
-    """A lesser feature counts only if it costs no main one."""
+def _improvements(before: Ints, after: Ints, bold: int) -> int:
     improved = 0
     for feature in range(FEATURES):
         improved |= (after[feature] < before[feature]) << feature
     if after[REGIONS] > before[REGIONS] or after[UNPACKED] > before[UNPACKED]:
-        improved &= 1 << UNPACKED | 1 << REGIONS | 1 << STRANDED
+        improved &= bold
     return improved

@@ -24,7 +24,8 @@ from solvers.search.tree import NO_NODE, Tree, add, node_in, plant, room_in, slo
 
 BYTES_A_NODE = 1000  # beside its state
 _MOVES_A_NODE = 96  # room is made for as many, on average
-_MOST_REGIONS = 8  # that classes tell apart
+_VALUES = 8  # of the second feature and of the third, that classes tell apart
+_MOST_IN_A_RUN = 1 << 26
 _SECOND_THOUGHTS = 4  # how often an adviser picks again when its move turns out to lose
 _WEIGHT_SHIFT = 61 - MOVE_BITS
 
@@ -50,8 +51,9 @@ def search(board: Board, space: Pushes, guide: Guide, advisers: Advisers, nodes:
     tree = Tree.empty(board.starts[0], nodes)
     for root in board.starts:
         plant(tree, root, len(root))
-    moves = np.empty(_MOVES_A_NODE * nodes + len(advisers.improved), np.int64)
-    heads = np.full((guide.remaining[0] + 1) * _MOST_REGIONS, NO_NODE)
+    straight_run = min(4 * space.boxes**3, _MOST_IN_A_RUN)  # a node for each box, with moves to every goal
+    moves = np.empty(max(_MOVES_A_NODE * nodes, straight_run) + len(advisers.improved), np.int64)
+    heads = np.full((guide.remaining[0] + 1) * _VALUES**2, NO_NODE)
     agenda = _Agenda(moves, np.empty((nodes, _NOTES), np.int64), heads, np.zeros(1, np.int64))
     child = board.starts[0].copy()
     mine, met, is_exhausted = _grow(space, guide, advisers, tree, agenda, theirs, child, budget.current().signals)
@@ -89,7 +91,7 @@ def _grow(
             agenda.used[0] += list_moves(space.sketch, space.kinds, guide, advisers, state, agenda.moves[first:])
             _advise(space, advisers.pulls, advisers.improved, state, agenda.moves[first : agenda.used[0]], child)
             agenda.notes[node, _NEXT], agenda.notes[node, _END] = first, agenda.used[0]
-            _line_up(agenda, tree, node, _class_of(advisers.features[0]))
+            _line_up(agenda, tree, node, _class_of(advisers))
         node += 1
         advance(signals, 1)
     return NO_NODE, NO_NODE, False
@@ -117,8 +119,10 @@ def _advise(space: Pushes, pulls: bool, improved: Ints, state: State, moves: Int
 
 
 @step
-def _class_of(features: Ints) -> int:
-    return int(features[UNPACKED] * _MOST_REGIONS + min(features[REGIONS], _MOST_REGIONS) - 1)
+def _class_of(advisers: Advisers) -> int:
+    features = advisers.features[0]
+    second, third = min(features[REGIONS], _VALUES) - 1, features[advisers.third] // advisers.grain % _VALUES
+    return int((features[UNPACKED] * _VALUES + second) * _VALUES + third)
 
 
 @step
