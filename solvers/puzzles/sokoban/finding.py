@@ -27,6 +27,7 @@ _RANKED = 1 << 24, 1 << 20, 1 << 29, 1 << 16, 1 << 12, 0  # each feature outweig
 _NEAREST = Taste((*_RANKED, 1), noise=1, advised=_ALL)
 _RESTLESS = Taste((*_RANKED, 0), noise=1 << 12, advised=_ALL)
 _BLENDED = Taste((100, 60, 60, 20, 10, 1, 0), noise=20, advised=_ALL)
+_BOLD = _BLENDED._replace(bold=_ALL)
 _PLAIN = Taste((*_RANKED, 1), noise=4, advised=(UNPACKED, REGIONS))
 
 
@@ -38,13 +39,14 @@ class _Style(NamedTuple):
 
 _STYLES = (
     _Style(_NEAREST, "in layers"),
-    _Style(_BLENDED, "one by one"),
+    _Style(_BLENDED._replace(third=DOORS), "one by one"),
     _Style(_RESTLESS, "any order", is_backwards=True),
     _Style(_RESTLESS, "in layers"),
+    _Style(_BOLD, "in layers"),
     _Style(_PLAIN, "in layers"),
     _Style(_BLENDED, "any order"),
-    _Style(_RESTLESS, "one by one"),
-    _Style(_BLENDED, "in layers"),
+    _Style(_RESTLESS._replace(bold=_ALL, third=IN_THE_WAY), "one by one"),
+    _Style(_BOLD._replace(third=OUT_OF_REACH, grain=8), "in layers"),
 )
 
 
