@@ -79,7 +79,7 @@ def test_large_levels_are_solved_quickly(xsokoban, number):
 def test_the_first_solution_is_shortened(xsokoban, monkeypatch):
     monkeypatch.setattr("solvers.puzzles.sokoban.strategy._SHORT_PROOF_BYTES", 0)
     monkeypatch.setattr("solvers.puzzles.sokoban.strategy._SHORTENING_NODES", 100_000)
-    first, shorter = (solve_sokoban(**xsokoban[8], quick=quick) for quick in (True, False))
+    first, shorter = (solve_sokoban(**xsokoban[6], quick=quick) for quick in (True, False))
     assert shorter.lower_bound <= shorter.pushes < first.pushes
 
 
