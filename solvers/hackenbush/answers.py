@@ -1,6 +1,6 @@
 """What `solve` answers."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
@@ -26,6 +26,11 @@ class Move(BaseModel):
 
 
 class Solution(Valued):
+    NOT_IN_ROWS: ClassVar = frozenset({"edges", "stalks", "ground"})
+
+    edges: list[tuple[str, str, Color]] = Field(description="The drawing as it was read.")
+    stalks: list[str]
+    ground: list[str] = Field(description="The vertices of `edges` that are on the ground.")
     left_move: Move | None = Field(default=None, description="One with which Left (blue) wins, moving first.")
     right_move: Move | None = Field(default=None, description="The same for Right (red).")
 

@@ -10,7 +10,7 @@ from runtime.errors import InvalidError, TimeLimitError, TooLargeError, quoted
 from solvers.answer import OUT_OF_TIME, ensure
 from solvers.hackenbush import checker
 from solvers.hackenbush.answers import Move, Solution
-from solvers.hackenbush.drawing import CUT_BY, Edge, Edges, Grounds, NamedEdge, Stalks, drawing_of
+from solvers.hackenbush.drawing import CUT_BY, GROUND, Edge, Edges, Grounds, NamedEdge, Stalks, drawing_of
 from solvers.hackenbush.evaluation import Evaluator
 from solvers.hackenbush.moves import winning_cut
 from solvers.surreal.answers import described
@@ -40,6 +40,7 @@ def solve(
     edges, stalks = edges or [], stalks or []
     drawing = drawing_of(edges, stalks, ground)
     _check_standing(drawing, edges)
+    asked: dict[str, Any] = {"edges": edges, "stalks": stalks, "ground": _on_ground(drawing, edges)}
     evaluator = Evaluator(drawing, Arithmetic())
     found: dict[str, Any] = {}
     try:
@@ -54,8 +55,13 @@ def solve(
                 found[member] = Move(**_place(cut, edges, stalks), **_checked(evaluator, cut, side))
     except (TimeLimitError, TooLargeError) as error:
         reason = OUT_OF_TIME if isinstance(error, TimeLimitError) else error.detail
-        return Solution(status="unknown", reason=reason, partial=found or None, stats=_stats(evaluator))
-    return Solution(status="solved", stats=_stats(evaluator), **found)
+        return Solution(status="unknown", reason=reason, partial=found or None, stats=_stats(evaluator), **asked)
+    return Solution(status="solved", stats=_stats(evaluator), **asked, **found)
+
+
+def _on_ground(drawing: Sequence[Edge], edges: Sequence[NamedEdge]) -> list[str]:
+    pairs = zip(edges, drawing, strict=False)  # the drawing goes on with the stalks
+    return sorted({named[end] for named, edge in pairs for end in (0, 1) if edge[end] == GROUND})
 
 
 def _check_standing(drawing: Sequence[Edge], edges: Sequence[NamedEdge]) -> None:

@@ -1,5 +1,7 @@
 """What `solve_graph_sliding` returns."""
 
+from typing import ClassVar
+
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
@@ -29,6 +31,11 @@ class GraphPart(BaseModel):
 
 
 class GraphSlidingSolution(MovesAnswer):
+    NOT_IN_ROWS: ClassVar = frozenset({"edges", "tokens", "goal"})
+
+    edges: list[tuple[str, str]]
+    tokens: dict[str, str] = Field(description="By vertex, before the first move. The blanks are left out.")
+    goal: dict[str, str]
     moves: list[TokenSlide] | None = None
     reachable: bool = Field(description="It is known even when no moves were found in the time.")
     arrangements: str = Field(description="How many can be reached from the start. In digits, since it may be vast.")

@@ -62,6 +62,7 @@ def solve_graph_sliding(
         parts, arrangements, obstacle = reach(start, end, names)
         counts = [str(part.arrangements(start)) for part in parts]
     known: dict[str, Any] = {"reachable": obstacle is None, "arrangements": str(arrangements)}
+    known |= {"edges": edges, "tokens": first, "goal": last}
     known["parts"] = [
         GraphPart(case=part.case, vertices=[names[vertex] for vertex in part.places], arrangements=count)
         for part, count in zip(parts, counts, strict=True)

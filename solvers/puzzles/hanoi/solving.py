@@ -27,6 +27,7 @@ Position = Annotated[list[Annotated[list[int], Field(max_length=MAX_DISCS)]], Fi
 
 
 class HanoiSolution(MovesAnswer):
+    start: list[list[int]] = Field(description="Each peg's sizes from the bottom, before the first move.")
     moves: list[tuple[int, int]] | None = Field(default=None, description="From a peg to a peg; the first is 1.")
 
     def _move_in_words(self, move: tuple[int, int]) -> str:
@@ -77,7 +78,7 @@ def solve_hanoi(
     pairs = [(source + 1, target + 1) for source in range(count) for target in range(count)]
     moves = None if found is None else [pairs[move] for move in found]
     ensure(moves is None or checker.leads_to(start, moves, goal), "a list of moves")
-    return HanoiSolution(moves=moves, **fields)
+    return HanoiSolution(start=start, moves=moves, **fields)
 
 
 def _both_ends(

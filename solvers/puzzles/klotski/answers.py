@@ -16,6 +16,7 @@ class BlockMove(BaseModel):
 
 
 class KlotskiSolution(MovesAnswer):
+    board: list[str] = Field(description="The rows before the first move.")
     moves: list[BlockMove] | None = None
     steps: int | None = Field(default=None, description="The single squares that the moves come to.")
     metric: Metric

@@ -55,7 +55,7 @@ def solve_klotski(
 ) -> KlotskiSolution:
     """Slide blocks of any shape until one of them reaches its target, in the fewest moves or steps."""
     layout = layout_of(board, piece, target)
-    asked: dict[str, Any] = {"metric": metric, "piece": layout.piece, "target": list(layout.target)}
+    asked: dict[str, Any] = {"board": board, "metric": metric, "piece": layout.piece, "target": list(layout.target)}
     problem = problem_of(layout, slides_on=metric == "moves")
     if noted(problem.space, problem.start)[1] >= NEVER:
         reason = (

@@ -24,6 +24,7 @@ _MOST_WITHIN_REACH = 100
 
 
 class PancakeSolution(MovesAnswer):
+    stack: list[int] = Field(description="The sizes from the top, before the first flip.")
     moves: list[int] | None = Field(default=None, description="How many pancakes each flip turns over.")
 
 
@@ -44,7 +45,7 @@ def solve_pancake(
     auto = partial(shortest, problem, partial(constructed, sizes), len(sizes) <= _MOST_WITHIN_REACH, threads)
     moves, fields = run(problem, algorithm, compare, auto, threads)
     ensure(moves is None or checker.sorts(stack, moves), "a list of flips")
-    return PancakeSolution(moves=moves, **fields)
+    return PancakeSolution(stack=stack, moves=moves, **fields)
 
 
 def read_pancake(source: Source) -> list[dict[str, Any]]:

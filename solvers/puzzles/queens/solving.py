@@ -1,7 +1,7 @@
 """`solve_queens`."""
 
 from itertools import chain
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -29,7 +29,10 @@ _Index = Annotated[int, Field(ge=0, lt=MAX_N)]
 
 
 class QueensSolution(ComparedAnswer):
+    NOT_IN_ROWS: ClassVar = frozenset({"given"})
+
     n: int
+    given: list[tuple[int, int]] = Field(description="The queens that stood already, each `[row, column]`.")
     columns: list[int] | None = Field(default=None, description="The column of each row's queen, counted from 0.")
     board: list[str] | None = Field(default=None, description=f"The same as a picture, up to n = {_MAX_DRAWN}.")
     count: int | None = Field(default=None, description="With `count`: the number of placements.")
@@ -76,7 +79,8 @@ def solve_queens(
     squares = _distinct(n, given)
     if count:
         _check_countable(n - len(squares), algorithm, compare)
-    none: dict[str, Any] = {"status": "unsolvable", "n": n, "count": 0 if count else None, "stats": {"nodes": 0}}
+    asked: dict[str, Any] = {"n": n, "given": given}
+    none = asked | {"status": "unsolvable", "count": 0 if count else None, "stats": {"nodes": 0}}
     if pair := attacking_pair(squares):
         one, other, line = pair
         return QueensSolution(reason=f"The queens on {one} and {other} share a {line}.", attacking=[one, other], **none)
@@ -95,7 +99,7 @@ def solve_queens(
         ensure(checker.is_placement(n, columns, given), "a placement of queens")
         if n <= _MAX_DRAWN:
             fields["board"] = ["." * column + "#" + "." * (n - 1 - column) for column in columns]
-    return QueensSolution(n=n, **fields)
+    return QueensSolution(**asked, **fields)
 
 
 def _given(n: int | None, queens: list[Square], board: list[str] | None) -> tuple[int, list[Square]]:

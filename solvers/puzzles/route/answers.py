@@ -11,6 +11,8 @@ from solvers.puzzles.answers import Run
 
 Node = str | list[int]  # a name, or a maze's row and column
 
+MAX_REPEATED_EDGES = 2000
+
 _SHOWN_NODES = 200
 _VISITED = "The nodes that it expanded, in order, up to `max_visited`."
 
@@ -22,8 +24,17 @@ class RouteRun(Run):
 
 
 class RouteSolution(Answer):
-    NOT_IN_ROWS: ClassVar[frozenset[str]] = frozenset({"visited"})
+    NOT_IN_ROWS: ClassVar[frozenset[str]] = frozenset({"visited", "maze", "walls", "edges", "coordinates"})
 
+    start: Node
+    goal: Node
+    maze: list[str] | None = None
+    walls: str | None = Field(default=None, description="The characters that are walls in the `maze`.")
+    edges: list[tuple[str, str, float]] | None = Field(
+        default=None, description=f"The graph, if it has at most {MAX_REPEATED_EDGES:,} edges."
+    )
+    directed: bool = False
+    coordinates: dict[str, list[float]] | None = Field(default=None, description="Those that came with the `edges`.")
     path: list[Node] | None = Field(default=None, description="From the start to the goal.")
     cost: float | None = None
     length: int | None = Field(default=None, description="The number of steps.")

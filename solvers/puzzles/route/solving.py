@@ -16,7 +16,7 @@ from solvers.answer import OUT_OF_TIME, Status, ensure
 from solvers.puzzles.answers import ALGORITHM, COMPARE
 from solvers.puzzles.edges import Vertex, as_edges, members_of
 from solvers.puzzles.route import checker
-from solvers.puzzles.route.answers import RouteRun, RouteSolution
+from solvers.puzzles.route.answers import MAX_REPEATED_EDGES, RouteRun, RouteSolution
 from solvers.puzzles.route.graph import MAX_EDGES, Weight, WeightedEdge, graph_network
 from solvers.puzzles.route.maze import MAX_SQUARES, Square, legend_of, maze_network
 from solvers.puzzles.route.network import Network, Scaled
@@ -71,17 +71,22 @@ def solve_route(
 ) -> RouteSolution:
     """Find the cheapest path through a graph or a maze, and the order in which each algorithm visits its nodes."""
     cost_of: Callable[[Any], float]
+    asked: dict[str, Any] = {"directed": directed}
     if maze is not None:
         _refuse("a graph", edges=edges, directed=directed, coordinates=coordinates, estimates=estimates)
         legend = legend_of(maze, costs)
         network = maze_network(maze, legend, diagonals, _square("start", start), _square("goal", goal))
         cost_of = functools.partial(checker.maze_cost, maze, legend, diagonals)
+        asked |= {"maze": maze, "walls": "".join(mark for mark, cost in legend.items() if cost is None)}
     elif edges is not None:
         _refuse("a maze", diagonals=diagonals, costs=costs)
         network = graph_network(edges, directed, _node("start", start), _node("goal", goal), coordinates, estimates)
         cost_of = functools.partial(checker.graph_cost, edges, directed)
+        if len(edges) <= MAX_REPEATED_EDGES:
+            asked |= {"edges": edges, "coordinates": coordinates}
     else:
         raise InvalidError('edges: Give them or a maze, such as {"maze": ["S.", "#G"]}.', code="invalid_field")
+    asked["start"], asked["goal"] = network.named(np.array([network.start, network.goal]))
     trips, seconds = _trips(network, list(dict.fromkeys([algorithm, *(compare or [])])))
     for trip in trips.values():
         if trip.path is not None:
@@ -93,6 +98,7 @@ def solve_route(
     )
     bound = first.cost if first.is_optimal else first.lower_bound
     answer = RouteSolution(
+        **asked,
         **{name: value for name, value in rows[0] if name in RouteSolution.model_fields},
         path=None if first.path is None else network.named(first.path),
         lower_bound=None if first.ending == "exhausted" else bound,

@@ -30,6 +30,7 @@ Goal = Tiles | Literal["blank-last", "blank-first"]
 
 
 class SlidingSolution(MovesAnswer):
+    tiles: list[list[int]] = Field(description="The board before the first move.")
     moves: list[int] | None = Field(default=None, description="The tiles that are moved, in turn.")
 
 
@@ -51,7 +52,7 @@ def solve_sliding(
     pieces = np.argsort(target.ravel())[start.ravel()]
     shape = Shape(len(start), start.shape[1], int(target.argmin()))
     if reason := _obstacle(pieces, shape):
-        return SlidingSolution(status="unsolvable", reason=reason)
+        return SlidingSolution(status="unsolvable", reason=reason, tiles=tiles)
 
     def informed() -> Problem:
         space = guided.guided_board(shape)
@@ -65,7 +66,7 @@ def solve_sliding(
     if moves is not None:
         moves = board.tiles_moved(start.flatten(), shape.neighbours(), np.array(moves, np.int64)).tolist()
         ensure(checker.leads_to(tiles, moves, target.tolist()), "a list of tiles to move")
-    return SlidingSolution(moves=moves, **fields)
+    return SlidingSolution(tiles=tiles, moves=moves, **fields)
 
 
 def _grid(rows: list[list[int]], field: str) -> Ints:

@@ -31,6 +31,7 @@ def counts_of(finds: Finds, cap: int) -> tuple[Ints, Flags]:
 class SudokuSolution(Answer):
     """A filled grid, and whether it is the only one."""
 
+    clues: list[list[str]] = Field(description="The puzzle as it was read, by rows. An empty cell is an empty string.")
     solution: Grid | None = Field(default=None, description="In the same form as the puzzle.")
     uniqueness: Uniqueness = "unknown"
     other_solution: Grid | None = Field(default=None, description="The evidence, if there are several.")

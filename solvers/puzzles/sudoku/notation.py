@@ -27,6 +27,10 @@ class Puzzle(NamedTuple):
     symbols: list[str]
     written: Written
 
+    def clues(self) -> list[list[str]]:
+        marks = ["", *self.symbols]
+        return [[marks[cell] for cell in row] for row in self.cells.reshape(self.shape.size, -1).tolist()]
+
     def as_line(self, cells: Ints) -> str:
         return self._joined([self.symbols[cell - 1] for cell in cells.tolist()])
 

@@ -46,6 +46,7 @@ def solve_sudoku(
     count, verdict = int(finds.counts[0]), int(verdicts_of(finds)[0])
     answer = SudokuSolution(
         status=STATUSES[verdict],
+        clues=parsed.clues(),
         solution=parsed.as_written(finds.solutions[0, 0]) if count else None,
         uniqueness=UNIQUENESSES[verdict],
         other_solution=parsed.as_written(finds.solutions[0, 1]) if count > 1 else None,

@@ -26,6 +26,8 @@ _MOST_WITHIN_REACH = 20
 
 
 class TopSpinSolution(MovesAnswer):
+    tokens: list[int] = Field(description="The ring before the first move.")
+    k: int
     moves: list[int] | None = Field(
         default=None, description="For each reversal, the token that comes first of its k just before it."
     )
@@ -50,7 +52,7 @@ def solve_topspin(
     if k > count:
         raise InvalidError(f"k: A move cannot reverse {k} of {count} tokens.", code="invalid_field")
     if reason := obstacle(order, k):
-        return TopSpinSolution(status="unsolvable", reason=reason)
+        return TopSpinSolution(status="unsolvable", reason=reason, tokens=tokens, k=k)
 
     def informed() -> Problem:
         return Problem(guided_ring(count, k, tables), state_of(order))
@@ -66,7 +68,7 @@ def solve_topspin(
         names = sorted(tokens)
         moves = [names[token] for token in moves]
         ensure(checker.sorts(tokens, k, moves), "a list of reversals")
-    return TopSpinSolution(moves=moves, **fields)
+    return TopSpinSolution(tokens=tokens, k=k, moves=moves, **fields)
 
 
 def read_topspin(source: Source) -> list[dict[str, Any]]:
