@@ -40,17 +40,17 @@ def report(name: str, n: int, queens: list[tuple[int, int]], has_peer: bool, **o
     assert answer.status == "solved"
     if has_peer:
         began = time.process_time()
-        theirs = peer(n, queens, answer.count is not None)
-        assert theirs in (None, answer.count or 1)
+        theirs = peer(n, queens, answer.solution_count is not None)
+        assert theirs in (None, answer.solution_count or 1)
         line += f"; CP-SAT {'gave up after' if theirs is None else 'took'} {time.process_time() - began:.2f} s"
     print(line, flush=True)
 
 
 def main() -> None:
     solve_queens(n=9, queens=[(0, 0)], compare=["tabu"])  # loads the kernels
-    assert [solve_queens(n=n, count=True).count for n in range(1, len(COUNTS) + 1)] == COUNTS
+    assert [solve_queens(n=n, count_solutions=True).solution_count for n in range(1, len(COUNTS) + 1)] == COUNTS
     for n in 10, 15:
-        report(f"count {n}", n, [], n == 10, count=True)
+        report(f"count {n}", n, [], n == 10, count_solutions=True)
     for n in 100, 10_000, 1_000_000:
         for algorithm in "auto", "hill-climbing", "tabu", *["backtracking"] * (n <= 10_000):
             report(f"place {n:,} by {algorithm}", n, [], (n, algorithm) == (100, "auto"), algorithm=algorithm)

@@ -61,7 +61,7 @@ def checked(view: View) -> View:
     """Hand the view its `path`, `query`, `header` and `body`, each checked against the model that annotates it."""
     models = get_type_hints(view)
     query_model = models.get("query", Input)
-    repeatable = list_fields(query_model)
+    repeatable = fields_of_type(query_model, "array")
 
     @functools.wraps(view)
     def checked_view(**path: str) -> Response:
@@ -159,10 +159,10 @@ def query_values(repeatable: set[str]) -> dict[str, Any]:
     return values
 
 
-def list_fields(model: type[BaseModel]) -> set[str]:
+def fields_of_type(model: type[BaseModel], json_type: str) -> set[str]:
     properties = model.model_json_schema().get("properties", {})
     return {
         name
         for name, schema in properties.items()
-        if any(each.get("type") == "array" for each in schema.get("anyOf", [schema]))
+        if any(each.get("type") == json_type for each in schema.get("anyOf", [schema]))
     }

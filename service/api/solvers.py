@@ -20,7 +20,7 @@ from service.api.routing import (
     checked,
     context,
     documentable,
-    list_fields,
+    fields_of_type,
     owner,
     query_values,
     self_checking,
@@ -116,22 +116,23 @@ def _entry(name: str) -> dict[str, Any]:
     }
 
 
-def _options(repeatable: set[str]) -> dict[str, Any]:
-    """A list is given by repeating its name, or as JSON."""
+def _options(repeatable: set[str], textual: set[str]) -> dict[str, Any]:
+    """A list is given by repeating its name, or as JSON. Given once, a field that can also be text is text."""
     options = {}
     for name, given in query_values(repeatable).items():
-        is_json = name in repeatable and len(given) == 1 and given[0].startswith("[")
-        options[name] = json_or_text(given[0] if is_json else given) if is_json or isinstance(given, str) else given
+        is_single = name in repeatable and len(given) == 1 and (name in textual or given[0].startswith("["))
+        value = given[0] if is_single else given
+        options[name] = json_or_text(value) if isinstance(value, str) else value
     return options
 
 
 def _add_route(name: str, solver: Solver) -> None:
     model = documentable(request_model(solver.function))
-    repeatable = list_fields(model)
+    repeatable, textual = fields_of_type(model, "array"), fields_of_type(model, "string")
 
     def solve(**_: object) -> Response:
         header = validated(JobHeaders, dict(request.headers))
-        return submitted(jobs.order(name, uploaded_file(), _options(repeatable)), header)
+        return submitted(jobs.order(name, uploaded_file(), _options(repeatable, textual)), header)
 
     solve.__annotations__ |= {"body": model, "header": JobHeaders}
     solve.__name__ = f"solve_{name.replace('-', '_')}"

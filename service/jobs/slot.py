@@ -66,10 +66,11 @@ class Slot:
         job, worker, now = self.job, self.worker, time.monotonic()
         if job is None or worker is None:
             return
+        overtime = self._ledger.kinds[job.kind].overtime + GRACE_SECONDS
         memory_limit = self._ledger.settings.max_job_memory_bytes
         if worker.resident_bytes > memory_limit:
             self._kill(Outcome(failure=failure_of(_out_of_memory(memory_limit))))
-        elif job.time_limit is not None and worker.seconds > job.time_limit + GRACE_SECONDS:
+        elif job.time_limit is not None and worker.seconds > job.time_limit + overtime:
             self._kill(Outcome(failure=failure_of(_out_of_time(job.time_limit))))
         elif self._is_past_grace(worker):
             self._kill(Outcome())

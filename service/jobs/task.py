@@ -96,6 +96,7 @@ class Kind(NamedTuple):
     run: Callable[[Task], dict[str, Any]]
     publish: Callable[[Connection, Settings, Job, dict[str, Any]], None] | None = None
     draw: Draw | None = None
+    overtime: float = 0  # seconds past its time limit that it may need, to check and store what it has found
 
 
 class Outcome(NamedTuple):

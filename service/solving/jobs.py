@@ -20,6 +20,7 @@ from solvers import Answer
 
 FILE = "file"
 LARGEST_INLINE_BYTES = 1 << 16  # a longer request is kept as a file, and not in the job's row
+_OVERTIME_SECONDS = 27
 
 
 class _Limit(BaseModel):
@@ -41,7 +42,7 @@ def order(name: str, data: bytes, options: dict[str, Any]) -> Order:
 
 
 def kind_of(solver: Solver) -> Kind:
-    return Kind(_solve, draw=_draw) if "png" in solver.answer_type.FORMATS else Kind(_solve)
+    return Kind(_solve, draw=_draw if "png" in solver.answer_type.FORMATS else None, overtime=_OVERTIME_SECONDS)
 
 
 def _solve(task: Task) -> dict[str, Any]:

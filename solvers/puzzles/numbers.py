@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from runtime.errors import MalformedError, TooLargeError, quoted
 from runtime.text import Source, content_of, decode
@@ -10,10 +10,11 @@ from runtime.text import Source, content_of, decode
 MAX_NUMBERS = 2_000_000
 
 _REMARK = re.compile(r"(#(?!DIV/|N/A|REF!|VALUE!|NAME\?|NUM!)|//).*|^\W*sep=.*|^```.*", re.IGNORECASE)
-_LABEL = re.compile(r'[\s"]*([^\W\d_]{2,}(?: \w+)?)[\s"]*(?:[:=]|[\s,;"]*$)')
+_LABEL = re.compile(r'[\s"]*([^\W\d_]{2,}(?: \w+)?|k(?=\s*[:=]))[\s"]*(?:[:=]|[\s,;"]*$)')
 _HEADING = re.compile(r'[\s,;"]*(?:[^\W\d_][^,;\t]*[,;\t][\s"]*)+[^\W\d_][^,;\t]*[\s,;]*')
 _RULE = re.compile(r"[\s|:+]*[-=─]{3,}[-=\s|:+─┼┬┴├┤┌┐└┘]*|[┌├└].*")
 _FILLER = re.compile(r"""[\s,;|│"'()\[\]]+""")
+_WORD = re.compile(r'\s*([a-zA-Z][a-zA-Z -]+[a-zA-Z])[\s,;"]*')
 _NUMBER = re.compile(r"(\d{1,18})(\.0*)?")
 
 
@@ -21,6 +22,7 @@ class Line(NamedTuple):
     number: int
     label: str  # a word before a colon, in lower case
     values: list[int]
+    word: str = ""  # what a label has in place of numbers
 
 
 def blocks_in(source: Source, zeros: tuple[str, ...] = ()) -> list[list[Line]]:
@@ -36,6 +38,11 @@ def blocks_in(source: Source, zeros: tuple[str, ...] = ()) -> list[list[Line]]:
         if labelled := _LABEL.match(text):
             blocks.append([])
             label, text = labelled[1].lower(), text[labelled.end() :]
+            if word := _WORD.fullmatch(text):
+                blocks[-1].append(Line(number, label, [], word[1]))
+                blocks.append([])
+                label = ""
+                continue
         for part in re.split(r"\][\s,]*\[|/", text) if "[[" in text or "/" in text else [text]:
             if values := [_value(word, zeros, number) for word in _words(part, bool(zeros))]:
                 blocks[-1].append(Line(number, label, values))
@@ -64,10 +71,17 @@ def _value(word: str, zeros: tuple[str, ...], line: int) -> int:
     return int(number[1])
 
 
-def lists_in(source: Source) -> list[list[int]]:
-    """Each line is a list. So is a block with one number on every line."""
-    lists = []
+def requests_in(source: Source, field: str, settings: tuple[str, ...] = ()) -> list[dict[str, Any]]:
+    """Each line is a list for `field`, and so is a block with one number on every line.
+
+    A line such as `k: 3`, for one of the `settings`, holds for the whole file.
+    """
+    lists: list[list[int]] = []
+    chosen: dict[str, Any] = {}
     for block in blocks_in(source):
-        is_column = all(len(line.values) == 1 for line in block)
-        lists += [[line.values[0] for line in block]] if is_column else [line.values for line in block]
-    return lists
+        if block[0].label in settings:
+            setting, *block = block
+            chosen[setting.label] = setting.word or setting.values[0]
+        rows = [line.values for line in block if line.values]
+        lists += [[row[0] for row in rows]] if rows and all(len(row) == 1 for row in rows) else rows
+    return [{field: values, **chosen} for values in lists or [[]]]

@@ -17,7 +17,7 @@ _REASONS = {
     "exhausted": "Every position that can be reached was tried, and the goal is not among them.",
     "time": OUT_OF_TIME,
     "memory": "The search filled its memory. Try another algorithm.",
-    "gave up": "The search lost its way. Try another algorithm.",
+    "gave up": "The beam came to its limit without reaching the goal. Try another algorithm.",
 }
 
 

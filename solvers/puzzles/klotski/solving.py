@@ -44,7 +44,7 @@ def solve_klotski(
     target: Annotated[
         tuple[NonNegativeInt, NonNegativeInt] | None,
         Field(description="The row and column, from 0, for its top left corner; by default the middle of the bottom."),
-        BeforeValidator(members_of),
+        BeforeValidator(members_of, json_schema_input_type=tuple[NonNegativeInt, NonNegativeInt] | str | None),
     ] = None,
     metric: Annotated[
         Metric, Field(description="What to minimise: whole slides of one piece, even round corners, or single squares.")
@@ -62,7 +62,7 @@ def solve_klotski(
             f"Even on an empty board, the walls keep {quoted(layout.piece)} from the target, or another piece on it."
         )
         return KlotskiSolution(status="unsolvable", reason=reason, stats={"algorithm": algorithm, "nodes": 0}, **asked)
-    found, fields = run(problem, algorithm, compare, lambda: _best(problem))
+    found, fields = run(problem, algorithm, compare, lambda: _best(problem, layout, metric))
     if found is None:
         return KlotskiSolution(**asked, **fields)
     moves = list(_traced(layout, found))
@@ -72,18 +72,30 @@ def solve_klotski(
     return KlotskiSolution(moves=moves, steps=steps, **asked, **fields)
 
 
-def _best(problem: Problem) -> Outcome:
+def _best(problem: Problem, layout: Layout, metric: Metric) -> Outcome:
     """The fewest, or if that search does not end, what searches that prove nothing can find."""
     with budget.share(0.6):
         best = find_path(problem, "a-star")
     if best.ending in ("found", "exhausted"):
         return best
     with budget.share(0.6):
-        greedy = find_path(problem, "greedy")
+        greedy = find_path(problem, "greedy") if metric == "steps" else _by_steps(layout)
     if greedy.ending == "exhausted":
         return greedy
     best = better_of(best, greedy)
     return better_of(best, find_path(problem, "beam", FAR if best.moves is None else best.cost))
+
+
+def _by_steps(layout: Layout) -> Outcome:
+    """On a roomy board a position has thousands of moves but few steps. One piece's steps in a row make a move."""
+    outcome = find_path(problem_of(layout, slides_on=False), "greedy")._replace(lower_bound=0)
+    if outcome.moves is None:
+        return outcome
+    slides: list[tuple[int, int]] = []
+    for origin, anchor in (divmod(move, MAX_CELLS) for move in outcome.moves):
+        slides.append((slides.pop()[0] if slides and slides[-1][1] == origin else origin, anchor))
+    moves = [origin * MAX_CELLS + anchor for origin, anchor in slides if origin != anchor]
+    return outcome._replace(moves=moves, cost=len(moves))
 
 
 def _traced(layout: Layout, moves: list[int]) -> Iterator[BlockMove]:

@@ -10,7 +10,7 @@ from runtime.text import Source
 from runtime.threads import Threads
 from solvers.answer import ensure
 from solvers.puzzles.answers import ALGORITHM, COMPARE, MovesAnswer
-from solvers.puzzles.numbers import lists_in
+from solvers.puzzles.numbers import requests_in
 from solvers.puzzles.orders import ranks_of
 from solvers.puzzles.pancake import checker
 from solvers.puzzles.pancake.construction import constructed
@@ -50,4 +50,4 @@ def solve_pancake(
 
 def read_pancake(source: Source) -> list[dict[str, Any]]:
     """A stack to a line, or a single stack down a column."""
-    return [{"stack": stack} for stack in lists_in(source)]
+    return requests_in(source, "stack")

@@ -35,11 +35,11 @@ class QueensSolution(ComparedAnswer):
     given: list[tuple[int, int]] = Field(description="The queens that stood already, each `[row, column]`.")
     columns: list[int] | None = Field(default=None, description="The column of each row's queen, counted from 0.")
     board: list[str] | None = Field(default=None, description=f"The same as a picture, up to n = {_MAX_DRAWN}.")
-    count: int | None = Field(default=None, description="With `count`: the number of placements.")
+    solution_count: int | None = Field(default=None, description="With `count_solutions`: the number of placements.")
     attacking: list[list[int]] | None = Field(default=None, description="Two given queens that attack each other.")
 
     def _in_words(self) -> list[str]:
-        lines = [f"Placements: {self.count:,}. This is one."] if self.count else []
+        lines = [f"Placements: {self.solution_count:,}. This is one."] if self.solution_count else []
         if self.board:
             lines += [" ".join(row).replace("#", "Q") for row in self.board]
         elif self.columns:
@@ -64,7 +64,7 @@ def solve_queens(
             min_length=1, max_length=2000, description="The same as rows, with `#` or `Q` for a queen and `.` empty."
         ),
     ] = None,
-    count: Annotated[bool, Field(description="Count all the placements that keep the given queens.")] = False,
+    count_solutions: Annotated[bool, Field(description="Count all the placements that keep the given queens.")] = False,
     algorithm: Annotated[Method, ALGORITHM] = "auto",
     compare: Annotated[list[Method] | None, COMPARE] = None,
     seed: Seed = 0,
@@ -77,10 +77,10 @@ def solve_queens(
     """
     n, given = _given(n, queens or [], board)
     squares = _distinct(n, given)
-    if count:
+    if count_solutions:
         _check_countable(n - len(squares), algorithm, compare)
     asked: dict[str, Any] = {"n": n, "given": given}
-    none = asked | {"status": "unsolvable", "count": 0 if count else None, "stats": {"nodes": 0}}
+    none = asked | {"status": "unsolvable", "solution_count": 0 if count_solutions else None, "stats": {"nodes": 0}}
     if pair := attacking_pair(squares):
         one, other, line = pair
         return QueensSolution(reason=f"The queens on {one} and {other} share a {line}.", attacking=[one, other], **none)
@@ -88,7 +88,7 @@ def solve_queens(
     if reason := _obstacle(start):
         return QueensSolution(reason=reason, **none)
     search = Search(start, seed)
-    if count:
+    if count_solutions:
         attempt, fields = _counted(search, threads or cores(), algorithm)
     else:
         attempt, fields = attempt_each(search.attempt, algorithm, compare)
@@ -140,9 +140,13 @@ def _drawn(board: list[str]) -> list[Square]:
 def _check_countable(free: int, algorithm: Method, compare: list[Method] | None) -> None:
     if compare or algorithm not in ("auto", "backtracking"):
         field = "compare" if compare else "algorithm"
-        raise InvalidError(f"{field}: Only backtracking can count. Leave out {field} or count.", code="invalid_field")
+        raise InvalidError(
+            f"{field}: Only backtracking can count. Leave out {field} or count_solutions.", code="invalid_field"
+        )
     if free > MAX_COUNTED_ROWS:
-        raise TooLargeError(f"count: {free:,} rows have no queen, and at most {MAX_COUNTED_ROWS} can be counted.")
+        raise TooLargeError(
+            f"count_solutions: {free:,} rows have no queen, and at most {MAX_COUNTED_ROWS} can be counted."
+        )
 
 
 def _obstacle(board: Board) -> str | None:
@@ -160,7 +164,7 @@ def _counted(search: Search, threads: int, algorithm: Method) -> tuple[Attempt, 
     attempt = Attempt("found" if found.total and found.ending != "time" else found.ending, found.nodes, found.kept)
     fields = attempt_each(lambda _: attempt, algorithm, None)[1]
     return attempt, fields | (
-        {"partial": {"at_least": found.total}} if found.ending == "time" else {"count": found.total}
+        {"partial": {"at_least": found.total}} if found.ending == "time" else {"solution_count": found.total}
     )
 
 

@@ -34,6 +34,10 @@ _REASONS = {
 }
 
 
+def _as_rows(given: Any) -> Any:
+    return given.splitlines() if isinstance(given, str) else given
+
+
 @computation
 def solve_route(
     *,
@@ -47,6 +51,7 @@ def solve_route(
     maze: Annotated[
         list[str] | None,
         Field(min_length=1, max_length=MAX_SQUARES, description="Rows: `#` is a wall, `.` costs 1 and a digit itself."),
+        BeforeValidator(_as_rows),
     ] = None,
     start: Annotated[
         _End, Field(description="A node; in a maze a row and a column from 0, by default the `S`.")

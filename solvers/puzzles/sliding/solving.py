@@ -22,6 +22,7 @@ from solvers.puzzles.sliding.construction import constructed
 from solvers.search.paths import Problem
 
 MAX_PLACES = 10_000
+MAX_DISTANCE = 1_000_000  # of all tiles from their homes; a solution has about four times as many moves
 
 Tiles = Annotated[
     list[Annotated[list[int], Field(min_length=1, max_length=MAX_PLACES)]], Field(min_length=1, max_length=MAX_PLACES)
@@ -52,7 +53,10 @@ def solve_sliding(
     pieces = np.argsort(target.ravel())[start.ravel()]
     shape = Shape(len(start), start.shape[1], int(target.argmin()))
     if reason := _obstacle(pieces, shape):
+        if goal is None and not _obstacle(start.ravel(), shape._replace(blank=0)):
+            reason += " It can reach the goal with the blank first: goal=blank-first."
         return SlidingSolution(status="unsolvable", reason=reason, tiles=tiles)
+    _check_distance(pieces, shape)
 
     def informed() -> Problem:
         space = guided.guided_board(shape)
@@ -97,6 +101,16 @@ def _goal_grid(goal: Goal | None, start: Ints) -> Ints:
         detail = "goal: It is {} by {}, and the tiles are {} by {}.".format(*target.shape, *start.shape)
         raise InvalidError(detail, code="wrong_tiles")
     return target
+
+
+def _check_distance(pieces: Ints, shape: Shape) -> None:
+    homes, places = np.divmod(pieces, shape.columns), np.divmod(np.arange(shape.places), shape.columns)
+    distance = int(abs(np.subtract(homes, places))[:, pieces != shape.blank].sum())
+    if distance > MAX_DISTANCE:
+        raise TooLargeError(
+            f"tiles: They are {distance:,} steps from their homes in all, and the limit is {MAX_DISTANCE:,}.",
+            code="too_many_moves",
+        )
 
 
 def _obstacle(pieces: Ints, shape: Shape) -> str | None:

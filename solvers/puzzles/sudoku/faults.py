@@ -15,10 +15,10 @@ class SudokuClash(BaseModel):
 
     symbol: str
     unit: str = Field(description="Such as `row 1`. Boxes are numbered in reading order.")
-    cells: list[tuple[int, int]] = Field(description="Each is a row and a column, counted from 1.")
+    cells: list[tuple[int, int]] = Field(description="Each is a row and a column, counted from 0.")
 
     def __str__(self) -> str:
-        places = " and ".join(f"r{row}c{column}" for row, column in self.cells)
+        places = " and ".join(f"r{row + 1}c{column + 1}" for row, column in self.cells)
         return f"{self.unit} has {self.symbol} at {places}"
 
 
@@ -30,7 +30,7 @@ def faults_of(puzzle: Puzzle) -> tuple[str, list[SudokuClash]]:
     clashes = []
     for need in np.flatnonzero(given > 1).tolist():
         cells = [option // size for option in cover.options[need].tolist() if is_given[option]]
-        places = [(cell // size + 1, cell % size + 1) for cell in cells]
+        places = [divmod(cell, size) for cell in cells]
         clashes.append(SudokuClash(symbol=puzzle.symbols[need % size], unit=_unit(need, size), cells=places))
     if clashes:
         more = [f"and {len(clashes) - _NAMED_CLASHES} more"] * (len(clashes) > _NAMED_CLASHES)

@@ -11,7 +11,7 @@ from runtime.text import Source
 from runtime.threads import Threads
 from solvers.answer import ensure
 from solvers.puzzles.answers import ALGORITHM, COMPARE, MovesAnswer
-from solvers.puzzles.numbers import lists_in
+from solvers.puzzles.numbers import requests_in
 from solvers.puzzles.orders import ranks_of
 from solvers.puzzles.running import Choice, run
 from solvers.puzzles.shortening import shortest
@@ -72,8 +72,8 @@ def solve_topspin(
 
 
 def read_topspin(source: Source) -> list[dict[str, Any]]:
-    """A ring to a line, or a single ring down a column."""
-    return [{"tokens": tokens} for tokens in lists_in(source)]
+    """A ring to a line, or a single ring down a column; and perhaps a line `k: 3`."""
+    return requests_in(source, "tokens", ("k",))
 
 
 def _first_tokens(order: list[int], k: int, places: list[int]) -> list[int]:

@@ -62,6 +62,14 @@ def test_a_list_in_the_query(api):
         ]
 
 
+def test_a_field_that_is_text_or_a_list_can_be_either_in_the_query(api):
+    for goal in "blank-first", "[[0,1],[2,3]]":
+        assert solved(api, f"sliding?goal={goal}", data=b"1 0\n2 3")["result"]["moves"] == [1]
+    assert solved(api, "route?start=a&goal=c", data=b"a b\nb c")["result"]["path"] == ["a", "b", "c"]
+    for target in "target=0,1", "target=0&target=1":
+        assert solved(api, f"klotski?{target}", data=b"A.\n..")["result"]["target"] == [0, 1]
+
+
 def test_a_file_of_many_gives_a_row_each(api):
     job = solved(api, "nonogram", data=THREE)
     assert [job["result"][name] for name in ("total", "solved", "unsolvable", "unknown")] == [3, 2, 1, 0]

@@ -7,6 +7,8 @@ from runtime.errors import LockedroomError
 from solvers.puzzles import read_klotski, solve_klotski
 from solvers.puzzles.klotski import checker
 from solvers.puzzles.klotski.solving import Choice
+from solvers.search.outcome import Outcome
+from solvers.search.paths import find_path
 from tests.service.conftest import SAMPLES
 
 CLASSIC = ["HAAI", "HAAI", "JBBK", "JNOK", "P..Q"]
@@ -113,3 +115,12 @@ def test_files():
     text = f"# Three boards\n{drawn}\n\n{spaced}\n\n{in_cells.replace('.', '')}\n\ntarget: 3, 0"
     assert read_klotski(text.encode("utf-16")) == [{"board": CLASSIC}] * 2 + [{"board": CLASSIC, "target": "3, 0"}]
     assert solve_klotski(**read_klotski(SAMPLES / "klotski.txt")[0]).optimal
+
+
+def test_where_whole_moves_are_too_many_steps_find_a_way(monkeypatch):
+    def without_a_proof(problem, algorithm, *known):
+        return find_path(problem, algorithm) if algorithm == "greedy" else Outcome("memory", 0)
+
+    monkeypatch.setattr("solvers.puzzles.klotski.solving.find_path", without_a_proof)
+    answer = solve_klotski(board=CLASSIC)
+    assert (answer.optimal, 81 <= answer.length < answer.steps) == (False, True)

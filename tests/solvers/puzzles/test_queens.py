@@ -16,7 +16,7 @@ def is_peaceful(squares):
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_the_published_counts(threads):
-    counts = [solve_queens(n=n, count=True, threads=threads).count for n in range(1, 13)]
+    counts = [solve_queens(n=n, count_solutions=True, threads=threads).solution_count for n in range(1, 13)]
     assert counts == [1, 0, 0, 2, 10, 4, 40, 92, 352, 724, 2680, 14200]
 
 
@@ -30,7 +30,7 @@ def test_completions_agree_with_brute_force(widest, monkeypatch):
             zip(chance.sample(range(7), size := chance.randint(1, 3)), chance.sample(range(7), size), strict=True)
         )
         expected = [columns for columns in every if all(columns[row] == column for row, column in given)]
-        assert solve_queens(n=7, queens=given, count=True, threads=2).count == len(expected)
+        assert solve_queens(n=7, queens=given, count_solutions=True, threads=2).solution_count == len(expected)
         answer = solve_queens(n=7, queens=given)
         assert tuple(answer.columns) in expected if expected else answer.status == "unsolvable"
 
@@ -44,7 +44,7 @@ def test_a_large_board_is_completed_by_every_algorithm():
     given = random.Random(0).sample(list(enumerate(placed)), 9_500)
     for algorithm in "auto", *METHODS:
         assert checker.is_placement(10_000, solve_queens(n=10_000, queens=given, algorithm=algorithm).columns, given)
-    assert solve_queens(n=10_000, queens=list(enumerate(placed)), count=True).count == 1
+    assert solve_queens(n=10_000, queens=list(enumerate(placed)), count_solutions=True).solution_count == 1
 
 
 def test_only_backtracking_proves():
@@ -62,8 +62,8 @@ def test_what_cannot_be_done_is_named():
 
 
 def test_a_count_that_runs_out_of_time_is_not_given():
-    answer = solve_queens(n=19, count=True, time_limit=0.05)
-    assert (answer.status, answer.count, answer.partial["at_least"] >= 0) == ("unknown", None, True)
+    answer = solve_queens(n=19, count_solutions=True, time_limit=0.05)
+    assert (answer.status, answer.solution_count, answer.partial["at_least"] >= 0) == ("unknown", None, True)
 
 
 @pytest.mark.parametrize(
@@ -72,8 +72,8 @@ def test_a_count_that_runs_out_of_time_is_not_given():
         ({}, "n: "),
         ({"n": 8, "queens": [[0, 8]]}, r"queens\[0\]"),
         ({"board": ["Q.", "."]}, r"board\[1\]"),
-        ({"n": 8, "count": True, "algorithm": "tabu"}, "algorithm: "),
-        ({"n": 100, "count": True}, "count: "),
+        ({"n": 8, "count_solutions": True, "algorithm": "tabu"}, "algorithm: "),
+        ({"n": 100, "count_solutions": True}, "count_solutions: "),
     ],
 )
 def test_mistakes_are_named(request_, says):

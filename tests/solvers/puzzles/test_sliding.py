@@ -89,6 +89,7 @@ def test_algorithms_are_compared():
 
 def test_lloyds_puzzle_is_named():
     assert "parity" in solve_sliding(tiles=rows_of([*range(1, 14), 15, 14, 0], 4)).reason
+    assert "goal=blank-first" in solve_sliding(tiles=rows_of(range(16), 4)).reason
 
 
 @pytest.mark.parametrize(
@@ -98,6 +99,7 @@ def test_lloyds_puzzle_is_named():
         ({"tiles": [[1, 1], [0, 3]]}, InvalidError, "1 is repeated, and 2 is missing"),
         ({"tiles": [[1, 2], [4, 3]]}, InvalidError, "4 does not belong, and 0 is missing"),
         ({"tiles": EIGHT, "goal": [[1, 0]]}, InvalidError, "goal: It is 1 by 2"),
+        ({"tiles": rows_of(range(3999, -1, -1), 2000), "goal": "blank-first"}, TooLargeError, "steps from their homes"),
         ({"tiles": [[0] * 101] * 100}, TooLargeError, "10,000"),
     ],
 )
@@ -134,6 +136,11 @@ def test_files_with_a_goal_or_a_fault():
     assert read_sliding(b",1\n2,3\n\n1,\n2,3\nGoal:\n1 2\n3 0") == [
         {"tiles": tiles, "goal": [[1, 2], [3, 0]]} for tiles in ([[0, 1], [2, 3]], [[1, 0], [2, 3]])
     ]
+    two = read_sliding(b"start: 1 0 2 3\ntarget: 0 1 2 3\n\n1 2 0 3\ngoal: blank-last")
+    assert [request["goal"] for request in two] == [[[0, 1], [2, 3]], "blank-last"]
+    for text in b"4 5 3 1 2 0", b"1 2 3 4 5 6 7 0 9 10 11 8":
+        with pytest.raises(MalformedError, match="make no square"):
+            read_sliding(text)
     with pytest.raises(MalformedError, match="Line 2: 'q'"):
         read_sliding(b"1 2\nq 0")
     with pytest.raises(MalformedError, match="Line 1: '#REF!'"):

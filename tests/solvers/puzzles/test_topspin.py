@@ -3,7 +3,7 @@ import random
 import pytest
 
 from runtime.errors import InvalidError
-from solvers.puzzles import solve_topspin
+from solvers.puzzles import read_topspin, solve_topspin
 from solvers.puzzles.topspin import checker
 from solvers.puzzles.topspin.ring import Ring, guided_ring, state_of
 from solvers.search.space import noted
@@ -48,4 +48,5 @@ def test_a_large_ring_in_no_time_and_mistakes():
     assert (answer.status, answer.optimal, answer.lower_bound > 10) == ("solved", False, True)
     with pytest.raises(InvalidError, match="k: A move cannot reverse 4 of 3"):
         solve_topspin(tokens=[1, 2, 3])
+    assert read_topspin(b"k = 3\n2 1 3 4") == [{"tokens": [2, 1, 3, 4], "k": 3}]
     assert not checker.sorts([3, 2, 1], 2, [])
