@@ -1,0 +1,27 @@
+// The game in the page's address, so that it can be shared, and outlasts a reload.
+
+export function readAddress() {
+  const query = new URLSearchParams(location.search);
+  return { ...Object.fromEntries(query), moves: query.getAll("move") };
+}
+
+export function writeAddress({ game, options, side, position }, strength) {
+  const query = new URLSearchParams({ game: game.name, side, strength });
+  if (Object.keys(options).length) query.set("options", JSON.stringify(options));
+  for (const move of position.moves) query.append("move", move);
+  if (location.search !== `?${query}`) history.replaceState(null, "", `?${query}`);
+}
+
+/** So that the browser's Back returns to a game that is being left. */
+export function keepInHistory() {
+  if (readAddress().moves.length) history.pushState(null, "", location.href);
+}
+
+export async function copyAddress(button) {
+  try {
+    await navigator.clipboard.writeText(location.href);
+    button.textContent = "Link copied";
+  } catch {
+    prompt("The link to this position:", location.href); // without HTTPS or loopback there is no clipboard
+  }
+}
