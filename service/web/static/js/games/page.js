@@ -1,5 +1,6 @@
 import { getAll, Problem } from "../shared/api.js";
 import { el, fill, find, offerSample } from "../shared/dom.js";
+import { clearErrors } from "../shared/errors.js";
 import { onSubmit, perform, stop, valuesOf } from "../shared/tasks.js";
 import { copyAddress, keepInHistory, readAddress, writeAddress } from "./address.js";
 import { boardFor } from "./boards/index.js";
@@ -10,7 +11,7 @@ import { Surface } from "./surface.js";
 import { valuesInWords } from "./values.js";
 
 const USUAL = { game: "connect-four", side: "first", strength: "fair" };
-const SAMPLE = { game: "connect-four", moves: ["4", "4", "4", "4"], showsValues: true };
+const SAMPLE = { game: "connect-four", moves: ["4", "4", "4", "4"], isSample: true };
 const [choiceForm, setupForm, tableForm] = ["#choice", "#setup", "#table"].map((id) => find(id));
 const { side: sideField, strength: strengthField } = setupForm.elements;
 const surface = new Surface(find("#board"), { onMove: (move) => act((task) => sitting.play(task, move)), onChoice: tell });
@@ -25,7 +26,7 @@ async function loadGames(task) {
 }
 
 /** Fills the forms as an address or the sample says, and begins that game. */
-function open({ game: name = USUAL.game, side, strength, options = "{}", moves = [], showsValues }) {
+function open({ game: name = USUAL.game, side, strength, options = "{}", moves = [], isSample }) {
   perform(choiceForm, async (task) => {
     if (!games.size) await loadGames(task);
     const game = games.get(name) ?? games.get(USUAL.game);
@@ -33,14 +34,14 @@ function open({ game: name = USUAL.game, side, strength, options = "{}", moves =
     choiceForm.game.value = game.name;
     sideField.value = [...SIDES, "both"].includes(side) ? side : USUAL.side;
     strengthField.value = Object.hasOwn(STRENGTHS, strength) ? strength : USUAL.strength;
-    if (showsValues) tableForm.all_moves.checked = true;
+    if (isSample) tableForm.all_moves.checked = true;
     find("#rules").textContent = game.board.rules;
     fill(find("#options"), optionFields(game.schema, {}));
     try {
       if (game.name !== name) throw new Problem({ detail: `game: There is no game “${name}”. Choose one of these.` });
       const given = fromJson("options", options) ?? {};
       fill(find("#options"), optionFields(game.schema, given));
-      perform(setupForm, (setupTask) => begin(setupTask, given, moves), "options");
+      perform(setupForm, (setupTask) => begin(setupTask, given, moves, isSample), "options");
     } catch (error) {
       clearTable();
       throw error;
@@ -48,7 +49,8 @@ function open({ game: name = USUAL.game, side, strength, options = "{}", moves =
   }, "game");
 }
 
-async function begin(task, options, moves) {
+/** With `shouldReveal`, the board is brought into view, which on a phone it may not be. */
+async function begin(task, options, moves, shouldReveal) {
   const next = new Sitting(games.get(choiceForm.game.value), options);
   await next.goTo(task, moves).catch((problem) => {
     if (!task.signal.aborted && next.game !== sitting?.game) clearTable();
@@ -57,6 +59,7 @@ async function begin(task, options, moves) {
   });
   sitting = next;
   act();
+  if (shouldReveal) find("#board").scrollIntoView({ block: "nearest" });
 }
 
 function clearTable() {
@@ -125,12 +128,13 @@ function tell() {
   if (said.textContent !== find("#status").textContent) fill(find("#status"), said);
 }
 
-function beginAnew(task) {
+function beginAnew(task, pressed) {
   const game = games.get(choiceForm.game.value);
   if (!game) return open(readAddress());
+  clearErrors(choiceForm);
   const options = optionsFrom(game.schema, valuesOf(setupForm));
   keepInHistory();
-  return begin(task, options, []);
+  return begin(task, options, [], pressed === "new");
 }
 
 fill(strengthField, Object.entries(STRENGTHS).map(([value, { title }]) => el("option", { value }, title)));

@@ -13,7 +13,7 @@ const bySign = (value, ahead, level, behind) => (value > 0 ? ahead : value < 0 ?
 export function byResult(value, exact) {
   if (!exact) return { words: bySign(value, "looks better for you", "looks even", "looks worse for you") };
   const result = bySign(value, "win", "draw", "loss");
-  return { short: sentence(result), words: `a ${result}` };
+  return { short: sentence(result), words: `a ${result} with perfect play` };
 }
 
 /** For games that have no draw and no estimate. */
@@ -25,10 +25,12 @@ export function byLead(value, exact) {
   return { words: bySign(value, `about ${lead} ahead`, "about even", `about ${lead} behind`) };
 }
 
-export const byPayoff = (value, exact) => ({ words: `${exact ? "" : "about "}${signed(value, 15)} for you` });
+export function byPayoff(value, exact) {
+  return { words: `you ${value < 0 ? "pay" : "get"} ${exact ? "" : "about "}${figure(Math.abs(value), 15)}` };
+}
 
 export function described({ value, exact }, { worth = byPayoff }) {
-  return { short: exact ? signed(value, 4) : `≈${signed(value, 2)}`, ...worth(value, exact) };
+  return { short: exact ? signed(value, 4) : `≈${signed(value, 2).replace("+", "")}`, ...worth(value, exact) };
 }
 
 export function badge(entry, board, isBest) {
