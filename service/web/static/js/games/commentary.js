@@ -16,7 +16,7 @@ function nameOf(side, sitting, board) {
 export function players(sitting, board) {
   const { position } = sitting;
   return SIDES.map((side, index) => {
-    const about = [sitting.side !== "both" && board.sides[index], board.tally?.(position.board, index)];
+    const about = [sitting.side !== "both" && board.sides[index], board.tally?.(position.board, index, !!position.outcome)];
     return el(
       "li",
       { "aria-current": !position.outcome && position.to_move === side && "true" },

@@ -59,9 +59,9 @@ export class Surface {
     const plan = board.plan({ ...scene, chosen: this.chosen });
     let element = el("pre", {}, drawing.join("\n"));
     if (plan) {
-      const { width, height, cell = "" } = plan;
+      const { width, height, cell = "", leastCell = "" } = plan;
       const art = svg("svg", { class: "art", viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" }, plan.art);
-      const style = { "--width": width, "--height": height, "--cell": cell };
+      const style = { "--width": width, "--height": height, "--cell": cell, "--least-cell": leastCell };
       element = el("div", { class: isFresh ? "plan is-fresh" : "plan", style }, art);
     }
     this.#picture = { ...plan, element, spots: new Map(plan?.spots.map((spot) => [spot.id, spot])) };

@@ -6,6 +6,7 @@ import { table } from "../shared/results.js";
 import { count, duration, figure, plural, sentence } from "../shared/words.js";
 
 const MOST_NAMED = 40;
+const LEAST_LEAD_IN_MEN = 0.25; // a smaller one changes sides from one depth to the next
 
 const signed = (value, digits) => `${value > 0 ? "+" : value < 0 ? "−" : ""}${figure(Math.abs(value), digits)}`;
 const bySign = (value, ahead, level, behind) => (value > 0 ? ahead : value < 0 ? behind : level);
@@ -18,6 +19,12 @@ export function byResult(value, exact) {
 
 /** For games that have no draw and no estimate. */
 export const byProof = (value, exact) => (exact || value ? byResult(value, exact) : { short: "?", words: "not known" });
+
+export function byMen(value, exact) {
+  if (exact) return byResult(value, exact);
+  if (Math.abs(value) < LEAST_LEAD_IN_MEN) return { words: "about even" };
+  return { words: `about ${plural(Number(Math.abs(value).toFixed(1)), "man", "men")} ${value > 0 ? "ahead" : "behind"}` };
+}
 
 export function byLead(value, exact) {
   const lead = figure(Math.abs(value), 2);

@@ -32,7 +32,7 @@ export const chomp = {
 const [IN_A_ROW, MOST_DRAWN, CAPTION] = [10, 50, 0.55];
 
 export const heaps = {
-  prompt: () => "Choose a counter, to take it and all after it in its heap.",
+  prompt: ({ options }) => `Choose a counter${options.takes ? " with a ring" : ""}, to take it and all after it.`,
   worth: byProof,
   plan({ board, before, options }) {
     const [art, spots] = [[], []];
@@ -48,7 +48,7 @@ export const heaps = {
         if (take > 0) {
           const id = board.length > 1 ? `${heap + 1},${take}` : `${take}`;
           art.push(disc(x, y, "yellow"));
-          spots.push({ id, label: `Take ${take} from heap ${heap + 1}`, x, y, look: "ring" });
+          spots.push({ id, label: `Take ${take} from heap ${heap + 1}`, x, y, look: options.takes ? "ring" : "round" });
         } else if (place < before?.[heap]) {
           art.push(circle(x, y, 0.38, "gone"), group("fades", {}, disc(x, y, "yellow")));
         }

@@ -40,7 +40,9 @@ const OTHELLO_COLOURS = ["black", "white"];
 
 export const othello = {
   title: "Othello",
-  rules: "Trap a line of the other side’s discs between two of yours, and they turn over. End with the most.",
+  rules:
+    "Trap a line of the other side’s discs between two of yours, and they turn over. End with the most. " +
+    "The winner also gets any empty squares.",
   sides: OTHELLO_COLOURS,
   piece: (side) => circle(0, 0, 0.4, OTHELLO_COLOURS[side]),
   tally: (board, side) => plural(tallyOf(board, "XO"[side]), "disc"),

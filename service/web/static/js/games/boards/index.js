@@ -5,7 +5,8 @@
 // that a move presses in turn; by default, the one with its name).
 //
 // `plan({board, before, moves, options, side, toMove, chosen})` gives `{width, height, art, spots}`, or null if the
-// position is too large to draw. A spot is `{id, x, y}`, and any of `width`, `height`, `label` and `look`.
+// position is too large to draw. `cell` and `leastCell` may bound the size of one unit.
+// A spot is `{id, x, y}`, and any of `width`, `height`, `label` and `look`.
 
 import { sentence } from "../../shared/words.js";
 import { chomp, heaps } from "./counters.js";

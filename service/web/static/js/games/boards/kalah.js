@@ -23,9 +23,13 @@ export const kalah = {
   title: "Kalah",
   rules:
     "Sow the stones of one of your pits, anticlockwise. End in your store, and you move again; end in an empty pit " +
-    "of yours, and you capture the one opposite. Gather the most.",
+    "of yours, and you capture the one opposite. When one row is empty, each side keeps what is in its pits. " +
+    "Gather the most.",
   sides: ["south", "north"],
-  tally: ({ stores }, side) => `${count(stores[side])} in store`,
+  tally({ stores, pits }, side, isOver) {
+    const left = pits[side].reduce((sum, number) => sum + number);
+    return `${count(stores[side])} in store${isOver && left ? `, and ${count(left)} left in pits` : ""}`;
+  },
   prompt: ({ side, toMove }) =>
     side === "both" && toMove
       ? "Choose a pit in the top row. Its store is on the left."
@@ -57,6 +61,6 @@ export const kalah = {
       return { art: [pits, store], spots };
     });
     const art = [box(width / 2, MIDDLE, width, 3, "walnut", 0.4), sides.map((each) => each.art)];
-    return { width, height: HEIGHT, cell: "5.5rem", art, spots: sides[toMove].spots };
+    return { width, height: HEIGHT, cell: "5.5rem", leastCell: "2.2rem", art, spots: sides[toMove].spots };
   },
 };

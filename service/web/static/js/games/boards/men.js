@@ -1,7 +1,7 @@
 // The games in which men move and are taken, so that a move may need several presses.
 
 import { plural } from "../../shared/words.js";
-import { byResult } from "../values.js";
+import { byMen } from "../values.js";
 import { box, cellsOf, centre, circle, coordinates, disc, group, lastMark } from "./shapes.js";
 import { letter, line, MARGIN, tallyOf, text } from "./shapes.js";
 
@@ -51,7 +51,7 @@ export const checkers = {
     if (chosen.length) return chosen.length > 1 ? "Jump on: choose the next square." : "Choose where it goes.";
     return legal[0].includes("x") ? "You must jump. Choose a piece with a ring." : "Choose a piece with a ring.";
   },
-  worth: byResult,
+  worth: byMen,
   plan({ board, before, moves, side, chosen }) {
     const place = (index) => (side === "second" ? index : 7 - index) + 0.5; // the user's men are nearest
     const squares = cellsOf(board, before)
@@ -96,7 +96,7 @@ export const morris = {
     if (!slides) return "Choose a point for a new man.";
     return chosen.length ? "Choose where it goes." : "Choose a man with a ring.";
   },
-  worth: byResult,
+  worth: byMen,
   plan({ board, before, moves, toMove, chosen }) {
     const points = cellsOf(board.rows, before?.rows)
       .filter(({ symbol }) => symbol !== "-")
