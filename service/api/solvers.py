@@ -26,7 +26,7 @@ from service.api.routing import (
     self_checking,
     uploaded_file,
 )
-from service.solving import jobs
+from service.solving import jobs, reading
 from service.solving.table import SOLVERS, Solver
 
 routes = blueprint("Solvers", "A puzzle in, a checked answer out. Each POST answers with a job.")
@@ -57,6 +57,10 @@ class AnyQuery(BaseModel):
     """Its fields are not looked at."""
 
 
+class ReadQuery(Input):
+    number: int = Field(1, ge=1, description="Which of the file's puzzles, from 1.")
+
+
 class FileQuery(Input):
     format: str = Field(description="One of the solver's `formats`.")
 
@@ -84,6 +88,17 @@ def solve_by_name(path: SolverPath, query: AnyQuery) -> Response:
     Each has a route of its own, with its schema. Any other name is not found.
     """
     raise _not_found(path.name)
+
+
+@routes.post("/solvers/<name>/read", request_body=FILE_BODY, responses=JOB_RESPONSES)
+@checked
+def read_puzzle(path: SolverPath, query: ReadQuery, header: JobHeaders) -> Response:
+    """Read a solver's file without solving it
+    The result has the `total` of its puzzles, and one of them as a `request`, whose fields are checked when it is sent.
+    """
+    if path.name not in SOLVERS:
+        raise _not_found(path.name)
+    return submitted(reading.order(path.name, uploaded_file(), query.number), header)
 
 
 @routes.get("/jobs/<id>/file", responses={200: {"description": "OK", "content": {"*/*": {"schema": FILE}}}})

@@ -4,7 +4,7 @@ from service.books import watcher
 from service.datasets import analysing, keeping, making
 from service.datasets.analyses import ANALYSES
 from service.jobs.task import Kind
-from service.solving import games
+from service.solving import games, reading
 from service.solving.jobs import kind_of
 from service.solving.table import SOLVERS
 
@@ -14,5 +14,6 @@ KINDS: dict[str, Kind] = {
     making.SNAPSHOT: Kind(making.snapshot, keeping.publish),
     **{name: Kind(analysing.analyse, draw=analysis.draw) for name, analysis in ANALYSES.items()},
     **{name: kind_of(solver) for name, solver in SOLVERS.items()},
+    reading.KIND: Kind(reading.read),
     **games.KINDS,
 }

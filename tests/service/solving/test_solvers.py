@@ -1,3 +1,4 @@
+import base64
 import csv
 import io
 import json
@@ -155,3 +156,25 @@ def test_every_failing_queue_is_a_row(api, command, tmp_path):
     assert api.get(f"/jobs/{job['id']}/rows")["total"] == 840 - 514
     command("solve", "tetris-percent", "--example", "-o", tmp_path / "failing.csv")
     assert (tmp_path / "failing.csv").read_text() == api.send("GET", f"/jobs/{job['id']}/rows?format=csv").text
+
+
+def test_a_file_is_read_without_being_solved(api):
+    found = solved(api, "nonogram/read?number=2", data=THREE)["result"]
+    assert (found["total"], found["request"]) == (3, {"rows": [[1], [1]], "columns": [[1], [1]]})
+    scan = solved(api, "ct/read", data=b"angle,a,b\n0,1,2\n90,2,1\n")["result"]["request"]
+    assert scan == {"sinogram": [[1, 2], [2, 1]], "angles": [0, 90]}
+    picture = (SAMPLES / "ct_key.png").read_bytes()
+    assert (
+        base64.b64decode(solved(api, "nonogram-design/read", data=picture)["result"]["request"]["picture"]) == picture
+    )
+
+
+def test_what_cannot_be_read_is_named(api):
+    np.save(gaps := io.BytesIO(), np.array([[1, np.nan]]))
+    for path, data, status, says in [
+        ("nonogram/read?number=4", THREE, 422, "number 3"),
+        ("ct/read", gaps.getvalue(), 422, "finite"),
+        ("nothing/read", THREE, 404, "no solver"),
+    ]:
+        response = api.send("POST", f"/solvers/{path}", data=data, headers=PATIENT)
+        assert (response.status_code, says in response.json["detail"]) == (status, True)

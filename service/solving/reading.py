@@ -1,0 +1,40 @@
+"""A job that reads a solver's file and solves nothing, so that a puzzle can be shown or changed first."""
+
+import base64
+import io
+from typing import Any
+
+import numpy as np
+
+from runtime.errors import InvalidError
+from service.jobs.queue import Order
+from service.jobs.task import Task
+from service.solving import requests
+from service.solving.jobs import FILE
+from service.solving.table import SOLVERS
+
+KIND = "read"
+
+
+def order(name: str, data: bytes, number: int) -> Order:
+    return Order(KIND, {"solver": name, "number": number}, files={FILE: io.BytesIO(data)})
+
+
+def read(task: Task) -> dict[str, Any]:
+    solver, number = SOLVERS[task.job.request["solver"]], task.job.request["number"]
+    found = requests.requests_in(solver, (task.inputs / FILE).read_bytes(), {}, task.bench.settings.max_body_bytes)
+    if number > len(found):
+        raise InvalidError(f"number: The file's last puzzle is number {len(found):,}.", code="invalid_field")
+    return {"total": len(found), "request": _as_json(found[number - 1])}
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _as_json(member) for name, member in value.items()}
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    if isinstance(value, np.ndarray | np.generic):
+        if value.dtype.kind not in "biuf" or not np.isfinite(value).all():
+            raise InvalidError("The file's table holds more than real, finite numbers.", code="unreadable_file")
+        return value.tolist()
+    return value
