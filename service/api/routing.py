@@ -161,8 +161,9 @@ def query_values(repeatable: set[str]) -> dict[str, Any]:
 
 def fields_of_type(model: type[BaseModel], json_type: str) -> set[str]:
     properties = model.model_json_schema().get("properties", {})
-    return {
-        name
-        for name, schema in properties.items()
-        if any(each.get("type") == json_type for each in schema.get("anyOf", [schema]))
-    }
+    return {name for name, schema in properties.items() if _admits(schema, json_type)}
+
+
+def _admits(schema: dict[str, Any], json_type: str) -> bool:
+    choices = schema.get("anyOf", schema.get("oneOf", []))
+    return schema.get("type") == json_type or any(_admits(choice, json_type) for choice in choices)

@@ -178,3 +178,8 @@ def test_what_cannot_be_read_is_named(api):
     ]:
         response = api.send("POST", f"/solvers/{path}", data=data, headers=PATIENT)
         assert (response.status_code, says in response.json["detail"]) == (status, True)
+
+
+def test_a_field_that_is_a_list_or_a_count_may_be_repeated(api):
+    for query in "levels=0&levels=1", "levels=0,1", "levels=2":
+        assert len(solved(api, f"ct?{query}", data=b"0,3,2,3,0\n0,3,2,3,0\n")["result"]["levels"]) == 2
