@@ -3,6 +3,7 @@
 import { find } from "./dom.js";
 
 const SHOWN_CHARACTERS = 4000;
+const LONGEST_ARGUMENT = 30_000; // a system limits those of a program, but not those of the shell's own printf
 const bar = find("#curl");
 const copyButton = find("button", bar);
 let command = "";
@@ -12,7 +13,9 @@ export function showCurl(method, url, { json, files, saveAs }) {
   const hasBody = json !== undefined || files;
   if (method !== (hasBody ? "POST" : "GET")) words.push("-X", method);
   words.push(quoted(url.href));
-  if (json !== undefined) words.push("-d", quoted(JSON.stringify(json)));
+  const body = json === undefined ? "" : quoted(JSON.stringify(json));
+  if (body.length > LONGEST_ARGUMENT) words.unshift("printf %s", body, "|");
+  if (body) words.push("-d", body.length > LONGEST_ARGUMENT ? "@-" : body);
   const preparations = [];
   for (const [field, file] of Object.entries(files ?? {})) {
     // Within double quotes, curl takes a comma or a semicolon as part of the name.
