@@ -1,0 +1,66 @@
+// A puzzle is `{rows, columns, palette, title}`, as the API has it. A grid is rows of characters.
+
+import { range } from "../shared/dom.js";
+import { hue } from "../shared/results.js";
+
+export const [EMPTY, FILLED, UNDECIDED] = [".", "#", "?"];
+export const BLACK = { [FILLED]: "black" };
+const LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+const BY_LETTER = { r: "red", g: "green", b: "blue", y: "gold", o: "orange", k: "black" };
+
+export const puzzleIn = ({ rows, columns, palette, title }) => ({ rows, columns, palette: palette ?? BLACK, title });
+
+export const gridOf = (height, width, cell) => range(height).map((row) => range(width).map((at) => cell(row, at)));
+export const asCells = (lines) => lines.map((line) => [...line]);
+export const asLines = (grid) => grid.map((cells) => cells.join(""));
+export const columnOf = (grid, column) => grid.map((cells) => cells[column]);
+
+export const blocksOf = (clue) => clue.map((block) => (block.color ? block : { length: block, color: FILLED }));
+
+export function blocksIn(cells) {
+  const blocks = [];
+  cells.forEach((color, place) => {
+    if (color === EMPTY || color === UNDECIDED) return;
+    if (color === cells[place - 1]) blocks.at(-1).length++;
+    else blocks.push({ length: 1, color });
+  });
+  return blocks;
+}
+
+/** The puzzle that a drawing is a solution of. */
+export function picturing({ grid, palette }, title) {
+  const used = new Set(grid.flat());
+  const looks = Object.entries(palette).filter(([color]) => used.has(color));
+  const clue = (cells) => blocksIn(cells).map((block) => (block.color === FILLED ? block.length : block));
+  const columns = grid[0].map((_, column) => clue(columnOf(grid, column)));
+  return { rows: grid.map(clue), columns, palette: looks.length ? Object.fromEntries(looks) : BLACK, title };
+}
+
+export const isInColor = (palette) => Object.keys(palette).some((color) => color !== FILLED);
+
+/** Each character's colour for CSS. A file may call a colour anything. */
+export function fillsOf(palette) {
+  const fill = ([color, look], index) => {
+    const name = BY_LETTER[look.replace("colour ", "")] ?? look;
+    if (color === FILLED && name === "black") return [color, "var(--ink)"];
+    return [color, /^#?\w+$/.test(name) && CSS.supports("color", name) ? name : hue(index)];
+  };
+  return Object.fromEntries(Object.entries(palette).map(fill));
+}
+
+export function clueText(clue, markOf = (color) => (color === FILLED ? "" : color)) {
+  const blocks = blocksOf(clue).map(({ length, color }) => length + markOf(color));
+  return blocks.join(" ") || "0";
+}
+
+/** As one would type it. There, only a letter can mark a colour. */
+export function typed({ rows, columns, palette, title }) {
+  const colors = isInColor(palette) ? Object.keys(palette) : [];
+  const spare = [...LETTERS].filter((letter) => !colors.includes(letter));
+  const marks = new Map(colors.map((color) => [color, LETTERS.includes(color) ? color : spare.shift()]));
+  const line = (clue) => clueText(clue, (color) => marks.get(color) ?? "");
+  const escaped = title?.replace(/\s+/g, " ").replaceAll("&", "&amp;").replaceAll('"', "&quot;");
+  const heading = title ? [`title "${escaped}"`] : [];
+  const looks = colors.map((color) => `color ${marks.get(color)} ${palette[color]}`);
+  return [...heading, ...looks, "rows", ...rows.map(line), "columns", ...columns.map(line)].join("\n");
+}

@@ -1,0 +1,130 @@
+// Shows the puzzle in hand: one of its grids, the brushes for it, and the latest report.
+
+import { button, el, fill, find, findAll } from "../shared/dom.js";
+import { count } from "../shared/words.js";
+import { EMPTY, FILLED, fillsOf, gridOf, isInColor, UNDECIDED } from "./puzzle.js";
+import { Sheet } from "./sheet.js";
+
+const MOST_CELLS = 40_000; // past these, a browser takes seconds over each change
+const VIEWS = { drawing: "Drawing", marks: "My marks", solution: "Solution", "second solution": "Second solution" };
+
+export class Stage {
+  puzzle = null;
+  /** By view. A drawing has a palette of its own, with colours that it may not use yet. */
+  grids = {};
+  drawingPalette = null;
+  view = "marks";
+  #form;
+  #changed;
+  #brush = FILLED;
+  #report = null;
+  #sheet = null;
+  #isZoomed = false;
+
+  /** `changed(view)` is called for each cell that the user changes. */
+  constructor(form, changed) {
+    this.#form = form;
+    this.#changed = changed;
+    form.zoom.addEventListener("input", () => {
+      this.#isZoomed = true;
+      this.#zoom();
+    });
+    form.letters.addEventListener("change", () => this.show(this.view));
+    addEventListener("resize", () => this.#zoom());
+    find("#board").addEventListener("focusin", ({ target }) => {
+      if (target.role === "gridcell") find("#here").textContent = this.#sheet.cluesAt(target);
+    });
+  }
+
+  /** Takes up a puzzle, with no marks and no solution. */
+  take(puzzle, drawing) {
+    if (puzzle.columns.length !== this.puzzle?.columns.length) this.#isZoomed = false;
+    this.puzzle = puzzle;
+    this.grids = { marks: gridOf(puzzle.rows.length, puzzle.columns.length, () => UNDECIDED), drawing: drawing?.grid };
+    this.drawingPalette = drawing?.palette;
+    this.#report = null;
+    this.#showViews();
+  }
+
+  clearMarks() {
+    for (const cells of this.grids.marks) cells.fill(UNDECIDED);
+    if (this.#report?.views.includes("marks")) this.#report = null;
+    this.show("marks");
+  }
+
+  /** The `report` stays with the `views` that it is about. */
+  tell(report, ...views) {
+    this.#report = { ...report, views };
+    this.show(views[0]);
+  }
+
+  show(view) {
+    const { puzzle } = this;
+    const [grid, palette] = [this.grids[view], view === "drawing" ? this.drawingPalette : puzzle.palette];
+    const fits = puzzle.rows.length * puzzle.columns.length <= MOST_CELLS;
+    const isEditable = fits && (view === "marks" || view === "drawing");
+    const report = this.#report?.views.includes(view) ? this.#report : {};
+    this.view = view;
+    find("#empty").hidden = true;
+    find("#puzzle").hidden = false;
+    find("#tools").hidden = !isEditable;
+    find("#hint").hidden = find("#give-up").hidden = view !== "marks";
+    find("#check").hidden = view !== "drawing";
+    find("#lettering").hidden = !isInColor(palette);
+    fill(find("#title"), puzzle.title || "Puzzle", " ", el("small", {}, `${puzzle.columns.length} × ${puzzle.rows.length}`));
+    fill(find("#here"), isEditable && "Press or drag over cells; or use the arrow keys and space.");
+    fill(find("#report"), report.words).inert = false;
+    this.#showViews();
+    this.#showBrushes(palette);
+    const brush = isEditable ? () => this.#brush : undefined;
+    const options = { puzzle, palette, grid, view, brush, letters: this.#form.letters.checked };
+    this.#sheet = fits ? new Sheet({ ...options, changed: () => this.#noteChange() }) : null;
+    this.#sheet?.point(report);
+    const excuse = `Past ${count(MOST_CELLS)} cells, the grid is not drawn here. Solve it, and save the picture.`;
+    const board = find("#board");
+    const { scrollLeft } = board;
+    fill(board, this.#sheet?.element ?? el("p", { class: "placeholder" }, excuse));
+    this.#zoom();
+    const pointed = find(".wrong, .ringed", board);
+    board.scrollLeft = pointed ? pointed.offsetLeft - board.clientWidth / 2 : scrollLeft;
+  }
+
+  #noteChange() {
+    if (this.#report?.views.includes(this.view)) {
+      this.#report = null;
+      this.#sheet.point();
+      find("#report").inert = true; // it fades, for without it the grid would move under the pointer
+    }
+    this.#changed(this.view);
+  }
+
+  #zoom() {
+    if (!this.#sheet) return;
+    if (!this.#isZoomed) this.#form.zoom.value = this.#sheet.sideFor(find("#board").clientWidth - 10);
+    this.#sheet.element.style.setProperty("--side", `${this.#form.zoom.value}px`);
+  }
+
+  #showViews() {
+    const views = Object.entries(VIEWS).filter(([view]) => this.grids[view]);
+    offer(find("#views"), views.length > 1 ? views : [], this.view, (view) => this.show(view));
+  }
+
+  #showBrushes(palette) {
+    const name = (color) => (color === FILLED ? "Fill" : color);
+    const swatch = (look) => el("span", { class: "swatch", style: { "--fill": look } });
+    const brushes = Object.entries(fillsOf(palette)).map(([color, look]) => [color, [swatch(look), name(color)]]);
+    brushes.push([EMPTY, this.view === "marks" ? "× Empty" : "Erase"]);
+    if (!brushes.some(([color]) => color === this.#brush)) this.#brush = brushes[0][0];
+    offer(find("#brushes"), brushes, this.#brush, (color) => {
+      this.#brush = color;
+      this.#showBrushes(palette);
+    });
+  }
+}
+
+/** A button for each `[value, label]`. The keyboard's place among them is kept. */
+function offer(group, choices, chosen, choose) {
+  const place = findAll("button", group).indexOf(document.activeElement);
+  const choice = ([value, label]) => button(label, () => choose(value), { "aria-pressed": String(value === chosen) });
+  fill(group, choices.map(choice)).children[place]?.focus();
+}

@@ -1,0 +1,114 @@
+import html
+import json
+
+from solvers import nonogram
+from tests.service.conftest import SAMPLES
+from tests.service.pages.conftest import HOSTILE, error_beside, fits_a_phone, run_curl_line
+
+KEY = "rows: 3 / 1 1 / 3 / 1 / 2 / 1 / 2\ncolumns: 3 / 1 5 / 3 1 1"
+FLAG = "color r #ff0000\ncolor b #0000ff\nrows\n1r 1b\n2b\ncolumns\n1r 1b\n2b\n"
+
+
+def drawn(page, kind="filled"):
+    return page.locator(".cells > *").evaluate_all(
+        "(rows, kind) => rows.map((row) => [...row.children].map((cell) => '.#'[+cell.matches(kind)]).join(''))",
+        f".{kind}",
+    )
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    page.wait_for_selector("form:not([aria-busy])")
+
+
+def drop(page, name, content):
+    page.locator("[name=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content.encode()})
+
+
+def test_the_sample_is_drawn_with_its_clues_and_saved(page, expect, tmp_path):
+    page.goto("/nonograms#sample")
+    expect(page.locator("#report")).to_contain_text("the only solution")
+    (puzzle,) = nonogram.read(SAMPLES / "magnifier.non")
+    assert drawn(page) == json.loads(run_curl_line(page, tmp_path))["result"]["grid"] == nonogram.solve(**puzzle).grid
+    for side in "rows", "columns":
+        shown = [list(map(int, text.split())) for text in page.locator(f".of-{side} > *").all_inner_texts()]
+        assert shown == [clue or [0] for clue in puzzle[side]]
+    with page.expect_download() as saved:
+        press(page, "Save XML")
+    assert nonogram.read(saved.value.path())[0]["rows"] == puzzle["rows"]
+
+
+def test_marks_by_keyboard_get_their_mistake_and_then_a_hint(page, expect):
+    page.goto("/nonograms")
+    page.get_by_label("Type or paste").fill(KEY)
+    press(page, "Play it myself")
+    page.locator("#board").focus()
+    for key in "Tab", "ArrowDown", "ArrowDown", "ArrowDown", "Space":
+        page.keyboard.press(key)
+    expect(page.locator("#here")).to_have_text("Row 4: 1 · Column 1: 3")
+    press(page, "Hint")
+    expect(page.locator("#report")).to_contain_text("1 mistake")
+    expect(page.locator(".wrong")).to_have_accessible_name("Row 4, column 1: filled, wrong")
+    press(page, "Clear")
+    press(page, "Hint")
+    expect(page.locator("#report")).to_contain_text("7 new cells")
+    assert (drawn(page), drawn(page, "ringed")) == ([".#.", "...", *[".#."] * 5], [".#."] * 7)
+    expect(page.locator(".of-columns > *").nth(1)).to_contain_class("is-named")
+
+
+def test_a_drawing_with_two_solutions_is_made_unique(page, expect):
+    page.goto("/nonograms")
+    page.get_by_label("Columns", exact=True).fill("3")
+    page.get_by_label("Rows", exact=True).fill("2")
+    page.keyboard.press("Enter")
+    for place in 0, 4:
+        page.get_by_role("gridcell").nth(place).click()
+    press(page, "Is it fair?")
+    assert (drawn(page), drawn(page, "ringed")) == (["#..", ".#."], ["##.", "##."])
+    press(page, "Second solution")
+    assert drawn(page) == [".#.", "#.."]
+    press(page, "Make it unique")
+    expect(page.locator("#report")).to_contain_text("Changed: 1 cell")
+    answer = nonogram.solve(**nonogram.read(page.get_by_label("Type or paste").input_value().encode())[0])
+    assert (answer.uniqueness, answer.grid) == ("unique", drawn(page))
+
+
+def test_a_file_of_several_has_colours_and_a_title_that_stays_text(page, expect):
+    page.goto("/nonograms")
+    drop(page, "two.non", f'{KEY}\n====\ntitle "{html.escape(HOSTILE)}"\n{FLAG}')
+    expect(page.locator("#which")).to_contain_text("of the 2")
+    page.locator("[name=number]").fill("2")
+    page.keyboard.press("Enter")
+    expect(page.locator("#title")).to_contain_text(HOSTILE)
+    press(page, "Show the solution")
+    expect(page.locator(".filled").first).to_have_css("background-color", "rgb(255, 0, 0)")
+    page.get_by_label("Letters for colours").check()
+    expect(page.locator(".cells")).to_have_text("rbbb")
+    (retyped,) = nonogram.read(page.get_by_label("Type or paste").input_value().encode())
+    assert retyped == nonogram.read(FLAG.encode())[0] | {"title": HOSTILE}
+    assert fits_a_phone(page)
+
+
+def test_a_picture_becomes_a_puzzle_and_a_large_one_fits_a_phone(page, expect):
+    page.goto("/nonograms")
+    page.locator("[name=file]").set_input_files(SAMPLES / "ct_key.png")
+    expect(page.locator("#title")).to_contain_text("48 \N{MULTIPLICATION SIGN} 48")
+    page.get_by_label("Cells across").fill("90")
+    page.keyboard.press("Enter")
+    expect(page.locator("#title")).to_contain_text("90")
+    assert drawn(page) == nonogram.design(picture=SAMPLES / "ct_key.png", width=90).grid
+    assert fits_a_phone(page)
+
+
+def test_a_slip_is_named_beside_its_field_or_on_its_line(page, expect):
+    page.goto("/nonograms")
+    page.refusals = {400, 422}
+    page.get_by_label("Type or paste").fill("rows\n1\n1.5\ncolumns\n1")
+    press(page, "Solve")
+    expect(error_beside(page, "clues")).to_contain_text("Line 3")
+    drop(page, "empty.non", " ")
+    expect(error_beside(page, "file")).to_contain_text(["rows", "columns"])
+    page.get_by_label("Type or paste").fill("rows: 3 / 1\ncolumns: 2 / 2")
+    press(page, "Solve")
+    expect(page.locator("#report")).to_contain_text("cannot be done")
+    expect(page.locator(".of-rows > *").first).to_contain_class("is-named")
