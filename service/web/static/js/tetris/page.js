@@ -1,0 +1,111 @@
+import { download, path, Problem } from "../shared/api.js";
+import { button, debounced, fill, find, findAll, offerSample, reveal } from "../shared/dom.js";
+import { onSubmit, perform, stop, valuesOf } from "../shared/tasks.js";
+import { chance, clearing, construction } from "./answers.js";
+import { Painter } from "./painter.js";
+
+const OPENER = ["..........", "..........", "#####....#", "######...#", "#######..#", "######...#"];
+const KEYHOLE = ["...###...", "..#####..", "..#####..", "...###...", "....#....", "...###...", "..#####.."];
+const MODES = {
+  clear: { action: "Find a perfect clear", view: clearing, sample: OPENER },
+  percent: { action: "Work out the chance", view: chance, sample: OPENER },
+  construct: { action: "Build it", view: construction, sample: KEYHOLE },
+};
+const SAMPLE_QUEUE = "TJIL";
+const USUAL_LINES = 4;
+const MOST_SOLUTIONS = 500;
+const form = find("#question");
+const painter = new Painter(() => {
+  form.fumen.value = "";
+  stop(form);
+});
+// A picture and a board to clear have nothing in common, so each waits while the other is shown.
+// On an odd width, any number of cells can be built.
+let waiting = { isPicture: true, board: Array(9).fill(".".repeat(11)), fumen: "" };
+let triedFumen = "";
+
+function showMode() {
+  const mode = form.mode.value;
+  stop(form);
+  if (waiting.isPicture === (mode === "construct")) {
+    const { isPicture, board, fumen } = waiting;
+    waiting = { isPicture: !isPicture, board: painter.board, fumen: form.fumen.value };
+    painter.show(board);
+    form.fumen.value = fumen;
+  }
+  for (const part of findAll("[data-modes]")) part.hidden = !part.dataset.modes.includes(mode);
+  if (mode === "percent") form.lines.value ||= USUAL_LINES;
+  form.lines.placeholder = mode === "percent" ? "" : "any";
+  find("#go").textContent = MODES[mode].action;
+  showAnswer(null);
+}
+
+function showAnswer(parts) {
+  find("#empty").hidden = Boolean(parts);
+  fill(find("#answer"), parts).hidden = !parts;
+}
+
+function side(name) {
+  const { valueAsNumber: cells, min, max } = form[name];
+  if (Number.isInteger(cells) && cells >= Number(min) && cells <= Number(max)) return cells;
+  throw new Problem({ detail: `${name}: Give a whole number from ${min} to ${max}.` });
+}
+
+function resize() {
+  painter.show(painter.board, side("rows"), side("columns"));
+  form.fumen.value = "";
+}
+
+/** The board as the solver sees it, without its full rows. With no pieces there is nothing to search. */
+async function startOf(task, given) {
+  return (await task.job("/solvers/tetris-clear", { json: { ...given, queue: "" }, quiet: true })).result.board;
+}
+
+async function showFumen(task) {
+  const fumen = form.fumen.value.trim();
+  triedFumen = fumen;
+  if (!fumen) return;
+  const board = await startOf(task, { fumen });
+  painter.show(board, Math.max(board.length, OPENER.length));
+}
+
+async function ask(task) {
+  const { mode, rows, columns, fumen, ...options } = valuesOf(form);
+  const given = fumen?.trim() ? { fumen: fumen.trim() } : { board: painter.board };
+  if (options.all_solutions) options.max_solutions = MOST_SOLUTIONS;
+  showAnswer(null);
+  await showFumen(task);
+  const { id, result } = await task.job(`/solvers/tetris-${mode}`, { json: { ...given, ...options } });
+  const save = (label, route, format, name) =>
+    button(label, () => perform(form, () => download(path`/jobs/${id}/${route}`, { format }, `${name}.${format}`)));
+  const board = options.cover && (await startOf(task, given));
+  showAnswer(MODES[mode].view(result, { save, board }));
+  reveal(find("#stage"));
+}
+
+function loadSample() {
+  const mode = form.mode.value;
+  form.reset();
+  form.mode.value = mode;
+  form.queue.value = SAMPLE_QUEUE;
+  showMode();
+  painter.show(MODES[mode].sample);
+  form.requestSubmit();
+}
+
+painter.show([], OPENER.length, OPENER[0].length);
+showMode();
+onSubmit(form, ask);
+for (const radio of form.mode) radio.addEventListener("change", showMode);
+for (const name of ["rows", "columns"]) form[name].addEventListener("change", () => perform(form, resize));
+const preview = debounced(() => form.fumen.value.trim() !== triedFumen && perform(form, showFumen, "fumen"), 300);
+form.fumen.addEventListener("input", () => {
+  triedFumen = "";
+  preview();
+});
+find("#wipe").addEventListener("click", () => {
+  stop(form);
+  painter.show(painter.board.map((row) => row.replaceAll("#", ".")));
+  form.fumen.value = "";
+});
+offerSample(loadSample);

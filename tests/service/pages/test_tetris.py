@@ -1,0 +1,78 @@
+import json
+
+from tests.service.pages.conftest import HOSTILE, error_beside, fits_a_phone, run_curl_line
+
+FUMEN = "v115@9gE8DeG8CeH8BeG8CeA8JeAgH"
+OPENER = ["#####....#", "######...#", "#######..#", "######...#"]
+
+
+def drawn(page, within):
+    """Without the empty rows at the top."""
+    rows = page.locator(f"{within} .cells > *").evaluate_all("""(rows) => rows.map((row) => [...row.children]
+        .map((cell) => cell.style.getPropertyValue("--fill") ? cell.textContent || "#" : ".").join(""))""")
+    return [row for row in rows if row.strip(".")]
+
+
+def test_the_sample_steps_through_its_pieces_keys_and_clears(page, expect, tmp_path):
+    page.goto("/tetris#sample")
+    expect(page.locator(".verdict")).to_have_text("A perfect clear in 3 pieces")
+    placements = json.loads(run_curl_line(page, tmp_path))["result"]["placements"]
+    expect(page.locator(".pieces li")).to_have_text([each["piece"] for each in placements])
+    well = drawn(page, ".well")[::-1]
+    assert {well[y][x] for x, y in placements[0]["cells"]} == {placements[0]["piece"]}
+    presses = [
+        int(text.partition("\N{MULTIPLICATION SIGN}")[2] or 1) for text in page.locator(".keys li").all_inner_texts()
+    ]
+    assert sum(presses) == len(placements[0]["keys"])
+    page.get_by_role("slider").press("ArrowRight")
+    expect(page.locator("output")).to_contain_text("1 line cleared")
+    assert drawn(page, ".well")[::-1] == [row for row in well if "." in row]
+    page.get_by_role("slider").press("End")
+    assert drawn(page, ".well") == []
+
+
+def test_a_fumen_is_shown_and_its_chance_counted(page, expect, tmp_path):
+    page.goto("/tetris")
+    page.get_by_label("Its chance").check()
+    page.get_by_label("paste a fumen").fill(FUMEN)
+    expect(page.locator("#tally")).to_contain_text("28 cells")
+    assert drawn(page, "#board") == OPENER
+    page.get_by_text("More").click()
+    page.get_by_label("fewest solutions").check()
+    page.locator("#go").click()
+    expect(page.locator(".verdict")).to_contain_text("of the queues")
+    result = json.loads(run_curl_line(page, tmp_path))["result"]
+    expect(page.locator(".verdict")).to_contain_text(f"{100 * result['share']:.4g}%")
+    expect(page.locator(".queues")).to_have_text(" ".join(row["queue"] for row in result["rows"]))
+    page.locator("#answer select").select_option(index=len(result["solutions"]) - 1)
+    expect(page.get_by_label("This answer as a fumen")).to_have_value(result["solutions"][-1]["fumen"])
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save all that fail").click()
+    assert len(saved.value.path().read_text().split()) == 1 + result["failures"]
+    assert fits_a_phone(page)
+
+
+def test_a_picture_painted_by_keyboard_is_built(page, expect):
+    page.goto("/tetris")
+    page.get_by_label("Perfect clear").press("ArrowLeft")
+    for key in ["Tab", *["ArrowDown"] * 7, "Space", "ArrowDown", "ArrowRight", "Space", "Shift+ArrowRight"]:
+        page.keyboard.press(key)
+    page.get_by_role("button", name="Build it").press("Enter")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    page.get_by_role("button", name="Last").click()
+    built = ["".join("." if cell == "." else "#" for cell in row) for row in drawn(page, ".well")]
+    assert built == drawn(page, "#board") == ["#..........", ".##........"]
+    assert fits_a_phone(page)
+
+
+def test_errors_stand_beside_their_fields_and_a_dead_end_has_its_reason(page, expect):
+    page.goto("/tetris")
+    page.refusals = {400, 422}
+    for name, wrong, says in ("queue", "TQ", "Piece 2"), ("fumen", HOSTILE, "fumen"), ("columns", "3", "4 to 32"):
+        page.locator(f"[name={name}]").fill(wrong)
+        page.keyboard.press("Tab" if name == "columns" else "Enter")
+        expect(error_beside(page, name)).to_contain_text(says)
+    page.get_by_label("Width").fill("10")
+    page.locator("[name=queue]").fill("SSSSS")
+    page.keyboard.press("Enter")
+    expect(page.locator(".verdict")).to_have_text("This cannot be done")
