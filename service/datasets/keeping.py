@@ -60,7 +60,7 @@ def stage(task: Task, baskets: Baskets) -> dict[str, Any]:
 
 def publish(connection: Connection, settings: Settings, job: Job, result: dict[str, Any]) -> None:
     staged, folder = folders.outputs(settings, job), _folder(settings, job.id)
-    size = sum(path.stat().st_size for path in staged.iterdir())
+    size = sum(path.stat().st_size for path in staged.iterdir() if path.name != folders.RESULT_FILE)
     if ABRIDGED in result:
         result = json.loads((staged / folders.RESULT_FILE).read_bytes())
     datasets.add(connection, job.owner, job.id, size, {name: result[name] for name in result if name != "stats"})

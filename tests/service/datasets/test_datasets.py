@@ -54,6 +54,14 @@ def test_an_upload_is_kept_until_it_is_deleted(api):
     assert files_in(api) <= before
 
 
+def test_the_size_leaves_out_the_jobs_own_result(api):
+    made = upload(api, "?basket=shop", b"shop,milk,tea," + b"x" * 140_000 + b"\nA,1,2,red\nB,3,4,blue\n").json["result"]
+    home = api.context.settings.home
+    assert list((home / "jobs" / made["id"]).rglob("result.json"))
+    size = sum(path.stat().st_size for path in (home / "datasets" / made["id"]).iterdir())
+    assert api.get(f"/datasets/{made['id']}")["bytes"] == size
+
+
 def test_a_repeated_upload_makes_one_data_set(api):
     key = {"Idempotency-Key": "upload-1"}
     first = upload(api, data=gzip.compress(BASKETS, mtime=0), **key).json["result"]
