@@ -1,5 +1,6 @@
 """Tables of results as CSV or Parquet files."""
 
+import io
 import json
 import os
 import secrets
@@ -71,10 +72,27 @@ def _with_progress(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.
 
 
 def write_parquet(batches: Iterable[pa.RecordBatch], schema: pa.Schema, file: BinaryIO) -> None:
-    # Without Arrow's own schema, dictionary-encoded names are read back as plain text by every reader.
-    with parquet.ParquetWriter(file, schema, store_schema=False, write_statistics=False) as writer:
+    with _parquet_writer(file, schema) as writer:
         for batch in batches:
             writer.write_batch(batch)
+
+
+def parquet_chunks(batches: Iterable[pa.RecordBatch]) -> Iterator[bytes]:
+    """A Parquet file of at least one batch, in pieces, so that it is never held whole."""
+    rest, written = iter(batches), io.BytesIO()
+    first = next(rest)
+    with _parquet_writer(written, first.schema) as writer:
+        for batch in chain([first], rest):
+            writer.write_batch(batch)
+            yield written.getvalue()
+            written.seek(0)  # the writer keeps its own count of the bytes
+            written.truncate()
+    yield written.getvalue()
+
+
+def _parquet_writer(file: BinaryIO, schema: pa.Schema) -> parquet.ParquetWriter:
+    # Without Arrow's own schema, dictionary-encoded names are read back as plain text by every reader.
+    return parquet.ParquetWriter(file, schema, store_schema=False, write_statistics=False)
 
 
 def csv_chunks(batches: Iterable[pa.RecordBatch]) -> Iterator[bytes]:

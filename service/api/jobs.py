@@ -1,10 +1,11 @@
 """/jobs, and the answer of every route that makes one."""
 
-import io
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+import pyarrow as pa
 from flask import Response, request, send_file
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
@@ -16,6 +17,7 @@ from service.api import problems
 from service.api.paging import Paged, keyed_page
 from service.api.routing import FILE, PREFIX, Input, answer, blueprint, checked, context, no_content, owner
 from service.jobs import rows
+from service.jobs.filters import Filter, chosen_rows
 from service.jobs.queue import Order
 from service.store import jobs
 
@@ -68,7 +70,7 @@ class JobQuery(Paged):
     state: jobs.State | None = None
 
 
-class RowQuery(Paged):
+class RowQuery(Filter, Paged):
     sort: str | None = Field(None, description="A column. Numbers fall and text rises, unless `order` is given.")
     order: rows.Direction | None = None
     format: Literal["json", "csv", "parquet"] = Field("json", description="Without `limit`, a file has every row.")
@@ -170,24 +172,31 @@ def get_rows(path: JobPath, query: RowQuery) -> Response:
 
 def _rows(id: str, query: RowQuery) -> Response:
     file = context().jobs.rows_file(owner(), id)
+    is_page, order = query.format == "json" or query.model_fields_set & {"limit", "cursor"}, None
     if query.sort:
-        order = query.order or ("desc" if query.sort.startswith("-") else None)
-        file = rows.sorted_copy(file, query.sort.removeprefix("-"), order)
+        column, direction = query.sort.removeprefix("-"), query.order or ("desc" if query.sort[0] == "-" else None)
+        if is_page and query.limit <= rows.SHORT_PAGE:
+            order = rows.sorted_numbers(file, column, direction)
+        else:
+            file = rows.sorted_copy(file, column, direction)
     elif query.order:
         raise InvalidError("order: Name the column with sort.", code="invalid_field")
-    if query.format == "json" or query.model_fields_set & {"limit", "cursor"}:
+    chosen = chosen_rows(file, query, order)
+    if is_page:
         start = int(query.cursor or 0)
-        table, total = rows.page(file, start, query.limit)
+        table, total = rows.page(file, start, query.limit, chosen)
         if query.format == "json":
             end = start + query.limit
             return answer({"items": table.to_pylist(), "next": str(end) if end < total else None, "total": total})
-        if query.format == "csv":
-            return Response(export.csv_chunks(export.batches_of(table)), mimetype=_MEDIA_TYPES["csv"])
-        export.write_parquet(export.batches_of(table), table.schema, written := io.BytesIO())
-        return Response(written.getvalue(), mimetype=_MEDIA_TYPES["parquet"])
-    if query.format == "csv":
-        return Response(export.csv_chunks(rows.batches(file)), mimetype=_MEDIA_TYPES["csv"])
-    return send_file(file, _MEDIA_TYPES["parquet"])
+        return _as_file(export.batches_of(table), query.format)
+    if chosen is not None:
+        return _as_file(rows.batches_at(file, chosen), query.format)
+    return _as_file(rows.batches(file), "csv") if query.format == "csv" else send_file(file, _MEDIA_TYPES["parquet"])
+
+
+def _as_file(batches: Iterable[pa.RecordBatch], format: str) -> Response:
+    chunks = export.csv_chunks if format == "csv" else export.parquet_chunks
+    return Response(chunks(batches), mimetype=_MEDIA_TYPES[format])
 
 
 _PICTURE_FORMATS = {media_type: {"schema": FILE} for media_type in PICTURE_TYPES.values()}

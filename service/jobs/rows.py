@@ -1,6 +1,7 @@
 """Reads the Parquet file of a job's rows, a few row groups at a time."""
 
 import contextlib
+import functools
 import secrets
 import tempfile
 import threading
@@ -21,15 +22,19 @@ from service.jobs import folders
 Direction = Literal["asc", "desc"]
 
 ROWS_IN_MEMORY = 16 * BATCH_ROWS
+SHORT_PAGE = 50  # each of its rows may cost a row group, so longer pages come from a sorted copy
 
+_REMEMBERED_ORDERS = 3  # each takes four bytes a row
 _large_sort = threading.Lock()  # one at a time bounds the server's memory
 
 
-def page(path: Path, start: int, limit: int) -> tuple[pa.Table, int]:
-    """Those rows, and the number of all."""
+def page(path: Path, start: int, limit: int, among: Ints | None = None) -> tuple[pa.Table, int]:
+    """Those rows, and the number of all. With `among`, the rows are those of its numbers, in its order."""
+    if among is not None:
+        rising, places = np.unique(among[start : start + limit], return_inverse=True)
+        return pa.Table.from_batches(batches_at(path, rising)).take(places), len(among)
     with parquet.ParquetFile(path) as file:
-        sizes = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
-        bounds = np.cumsum([0, *sizes])
+        bounds = _bounds(file)
         groups = np.flatnonzero((bounds[:-1] < start + limit) & (bounds[1:] > start)).tolist()
         if not groups:
             return file.schema_arrow.empty_table(), int(bounds[-1])
@@ -41,6 +46,26 @@ def batches(path: Path) -> Iterator[pa.RecordBatch]:
     return _batches(parquet.ParquetFile(path))
 
 
+def batches_at(path: Path, numbers: Ints) -> Iterator[pa.RecordBatch]:
+    """As `batches`, of only those rows. The numbers rise."""
+    return _batches_at(parquet.ParquetFile(path), numbers)
+
+
+def _batches_at(file: parquet.ParquetFile, numbers: Ints) -> Iterator[pa.RecordBatch]:
+    with file:
+        if not len(numbers):
+            yield pa.RecordBatch.from_pylist([], file.schema_arrow)
+        bounds = _bounds(file)
+        for group, own in enumerate(np.split(numbers, np.searchsorted(numbers, bounds[1:-1]))):
+            if len(own):
+                yield from file.read_row_group(group, use_threads=False).take(own - bounds[group]).to_batches()
+
+
+def _bounds(file: parquet.ParquetFile) -> Ints:
+    """The row at which each group begins, and the number of all."""
+    return np.cumsum([0, *(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))])
+
+
 def _batches(file: parquet.ParquetFile) -> Iterator[pa.RecordBatch]:
     with file:
         if file.metadata.num_rows == 0:
@@ -50,7 +75,27 @@ def _batches(file: parquet.ParquetFile) -> Iterator[pa.RecordBatch]:
 
 
 def sorted_copy(path: Path, column: str, direction: Direction | None) -> Path:
-    """Made when it is first asked for. Numbers fall and text rises, unless `direction` says otherwise."""
+    """Made when it is first asked for."""
+    schema, direction, turn = _sorting(path, column, direction)
+    copy = path.with_name(f"by-{schema.get_field_index(column)}-{direction}.parquet")
+    if not copy.exists():
+        with turn:
+            if not copy.exists():
+                _write_sorted(path, schema, _ranks(_order(path, column, direction)), copy)
+    return copy
+
+
+def sorted_numbers(path: Path, column: str, direction: Direction | None) -> Ints:
+    """The rows' numbers in that order, which is all that a short page needs."""
+    _, direction, turn = _sorting(path, column, direction)
+    with turn:
+        return _order(path, column, direction)
+
+
+def _sorting(
+    path: Path, column: str, direction: Direction | None
+) -> tuple[pa.Schema, Direction, contextlib.AbstractContextManager[object]]:
+    """Numbers fall and text rises, unless `direction` says otherwise. The last is what to hold while sorting."""
     with parquet.ParquetFile(path) as file:
         schema, is_large = file.schema_arrow, file.metadata.num_rows > ROWS_IN_MEMORY
     sortable = [each.name for each in schema if not pa.types.is_nested(each.type) or _is_names(each, is_large)]
@@ -61,12 +106,7 @@ def sorted_copy(path: Path, column: str, direction: Direction | None) -> Path:
         )
     kind = schema.field(column).type
     direction = direction or ("desc" if pa.types.is_integer(kind) or pa.types.is_floating(kind) else "asc")
-    copy = path.with_name(f"by-{schema.get_field_index(column)}-{direction}.parquet")
-    if not copy.exists():
-        with _large_sort if is_large else contextlib.nullcontext():
-            if not copy.exists():
-                _write_sorted(path, schema, _ranks(path, column, direction), copy)
-    return copy
+    return schema, direction, _large_sort if is_large else contextlib.nullcontext()
 
 
 def _is_names(field: pa.Field, is_large: bool) -> bool:
@@ -74,13 +114,19 @@ def _is_names(field: pa.Field, is_large: bool) -> bool:
     return not is_large and pa.types.is_list(field.type) and pa.types.is_string(field.type.value_type)
 
 
-def _ranks(path: Path, column: str, direction: Direction) -> Ints:
-    """Each row's place in the order. Ties keep their order, and missing values come last."""
+@functools.lru_cache(_REMEMBERED_ORDERS)
+def _order(path: Path, column: str, direction: Direction) -> Ints:
+    """Ties keep their order, and missing values come last."""
     with parquet.ParquetFile(path) as file:
         values = file.read([column], use_threads=False).column(column)
     if pa.types.is_list(values.type):
         values = pc.binary_join(values, "\0")
     order = pc.array_sort_indices(values, order="descending" if direction == "desc" else "ascending").to_numpy()
+    return np.asarray(order, np.uint32)
+
+
+def _ranks(order: Ints) -> Ints:
+    """Each row's place in the order."""
     ranks = np.empty(len(order), np.int64)
     ranks[order] = np.arange(len(order))
     return ranks

@@ -22,6 +22,12 @@ def names_in(cell):
     return next(csv.reader([cell.removeprefix("'")], delimiter="|"))
 
 
+@pytest.fixture(scope="module")
+def high_rows():
+    table = chores.table(SIZE)
+    return table.filter(table["lift"].to_numpy() >= 980).to_pylist()
+
+
 def test_pages_and_files_hold_the_rows_that_the_job_wrote(office):
     job, table = office.post("tabulate", size=SIZE).json, chores.table(SIZE)
     route = f"/jobs/{job['id']}/rows"
@@ -54,9 +60,41 @@ def test_sorting_in_piles_is_a_stable_sort(office, monkeypatch):
     assert "number, lift" in office.api.send("GET", f"{route}?sort=items").json["detail"]
 
 
+@pytest.mark.parametrize(
+    ("query", "passes"),
+    [
+        ("min_lift=998", lambda row: row["lift"] >= 998),
+        ("item=plain&item=%22quoted%22&min_lift=990", lambda row: "plain" in row["items"] and row["lift"] >= 990),
+        ("q=A|B&min_lift=990", lambda row: "a|b" in row["items"] and row["lift"] >= 990),
+        ("item=plai", lambda row: False),
+    ],
+)
+def test_filters_hold_for_pages_and_files(office, high_rows, query, passes):
+    expected = sorted(filter(passes, high_rows), key=lambda row: -row["number"])
+    route = f"/jobs/{office.post('tabulate', size=SIZE).json['id']}/rows?sort=number&{query}"
+    for limit in rows.SHORT_PAGE, 200:
+        page = office.api.get(f"{route}&cursor=100&limit={limit}")
+        assert (page["total"], page["items"]) == (len(expected), in_json(pa.Table.from_pylist(expected[100:][:limit])))
+    assert (
+        parquet.read_table(io.BytesIO(office.api.send("GET", f"{route}&format=parquet").data)).to_pylist() == expected
+    )
+    lines = csv.DictReader(io.StringIO(office.api.send("GET", f"{route}&format=csv").text))
+    assert [int(line["number"]) for line in lines] == [row["number"] for row in expected]
+
+
+def test_a_sample_is_even_and_a_filter_needs_its_column(office):
+    route = f"/jobs/{office.post('tabulate', size=SIZE).json['id']}/rows"
+    sampled = office.api.get(f"{route}?sample=4&item=a|b")["items"]
+    assert [row["number"] for row in sampled] == [0, 43_694, 87_386, SIZE - 2]
+    assert (
+        office.api.send("GET", f"{route}?min_support=0.1").json["detail"].startswith("min_support: These rows have no")
+    )
+
+
 def test_a_result_without_rows_keeps_its_columns(office):
     route = f"/jobs/{office.post('tabulate', size=0).json['id']}/rows"
-    assert office.api.get(f"{route}?sort=lift") == {"items": [], "next": None, "total": 0}
+    for query in "sort=lift", "q=a&min_lift=1&sample=5":
+        assert office.api.get(f"{route}?{query}") == {"items": [], "next": None, "total": 0}
     assert office.api.send("GET", f"{route}?format=csv").text == '"items","number","lift"\n'
 
 
