@@ -35,6 +35,12 @@ routes = blueprint("Datasets", "Baskets to mine. A data set never changes, and e
 _LONGEST_NAME = 200
 
 
+class BasketPreview(BaseModel):
+    id: str
+    size: int = Field(description="How many items it has.")
+    items: list[str] = Field(description="The first 12, by name.")
+
+
 class Dataset(BaseModel):
     """Further members say how the file was read."""
 
@@ -48,6 +54,7 @@ class Dataset(BaseModel):
     attributes: list[str] = Field(description="What `where` can name.")
     levels: list[str] = Field(description="The hierarchy's levels, finest first.")
     warnings: list[str]
+    preview: list[BasketPreview] = Field(description="The first five baskets.")
     bytes: int = Field(description="The room that it takes on disk.")
     created_at: datetime
 

@@ -16,6 +16,7 @@ from service.store.database import Connection, Database
 from service.store.datasets import Dataset
 from service.store.jobs import Job
 
+_PREVIEWED_BASKETS, _PREVIEWED_ITEMS = 5, 12
 _MOST_REMEMBERED = 4
 _REMEMBERED_SHARE = 0.1  # of a worker's memory, beside the data set in use
 
@@ -55,7 +56,14 @@ def stage(task: Task, baskets: Baskets) -> dict[str, Any]:
         "attributes": list(baskets.attributes.columns),
         "levels": list(baskets.hierarchy),
         "warnings": list(baskets.warnings),
+        "preview": [_previewed(baskets, record) for record in range(min(len(baskets), _PREVIEWED_BASKETS))],
     }
+
+
+def _previewed(baskets: Baskets, record: int) -> dict[str, Any]:
+    members = baskets.members[baskets.starts[record] : baskets.starts[record + 1]]
+    names = [baskets.items[item] for item in members[:_PREVIEWED_ITEMS]]
+    return {"id": baskets.ids[record].as_py(), "size": len(members), "items": names}
 
 
 def publish(connection: Connection, settings: Settings, job: Job, result: dict[str, Any]) -> None:

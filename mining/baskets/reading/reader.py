@@ -25,6 +25,8 @@ from mining.tables.cells import text_array
 from runtime import budget
 from runtime.errors import InvalidError, LockedroomError, validated
 
+_LISTED_COLUMNS = 100
+
 
 def read_baskets(
     source: Any,
@@ -90,7 +92,12 @@ def _read_sheet(source: Any, options: ReadingOptions, max_bytes: int) -> tuple[B
     report.drop("title_rows", heading.title_rows)
     if heading.has_header and not heading.sample and len(sheet.head) <= heading.first and not sheet.has_names:
         raise InvalidError("The file has a header, and no rows below it.", code="empty_file")
-    plan = make_plan(sheet, heading, options, report)
+    report.column_names = list(heading.names[:_LISTED_COLUMNS])
+    try:
+        plan = make_plan(sheet, heading, options, report)
+    except InvalidError as error:
+        error.facts["column_names"] = report.column_names
+        raise
     values = Values(sheet, options, report)
     if plan.layout == "rows":
         if heading.has_header and options.header is None and not sheet.has_names:

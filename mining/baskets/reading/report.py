@@ -25,6 +25,7 @@ class Report:
     format: str
     layout: str = "rows"
     columns: dict[str, Any] = field(default_factory=dict)
+    column_names: list[str] = field(default_factory=list)  # the first of the file's, to correct a guess with
     guessed: dict[str, str] = field(default_factory=dict)  # each option's value, as the user would give it
     dropped: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -44,6 +45,7 @@ class Report:
             "layout": self.layout,
             "format": self.format,
             "columns": self.columns,
+            "column_names": self.column_names,
             "guessed": list(self.guessed),
             "dropped": self.dropped,
         }

@@ -62,6 +62,17 @@ def test_the_size_leaves_out_the_jobs_own_result(api):
     assert api.get(f"/datasets/{made['id']}")["bytes"] == size
 
 
+def test_an_upload_shows_its_first_baskets_and_its_columns_even_when_refused(api):
+    made = upload(api, data=b"order,item\nA,tea\nA,jam\n" + b"".join(b"B,%d\n" % n for n in range(10, 30))).json[
+        "result"
+    ]
+    many = {"id": "B", "size": 20, "items": [str(number) for number in range(10, 22)]}
+    assert made["preview"] == [{"id": "A", "size": 2, "items": ["jam", "tea"]}, many]
+    assert made["column_names"] == ["order", "item"]
+    refused = upload(api, data=b"store,week,product,sales\nA,1,tea,2\nA,2,jam,3\nB,1,tea,4\n").json
+    assert (refused["option"], refused["column_names"]) == ("basket", ["store", "week", "product", "sales"])
+
+
 def test_a_repeated_upload_makes_one_data_set(api):
     key = {"Idempotency-Key": "upload-1"}
     first = upload(api, data=gzip.compress(BASKETS, mtime=0), **key).json["result"]
