@@ -15,6 +15,7 @@ from mining.shops.assortment import assortment
 from mining.shops.clusters import clusters
 from mining.shops.distances import Distances, distances
 from mining.shops.matches import matches
+from mining.shops.portrait import profile
 from mining.shops.result import Clusters
 from runtime.errors import (
     CancelledError,
@@ -47,6 +48,7 @@ __all__ = [
     "frequent_itemsets",
     "fuzzy_rules",
     "matches",
+    "profile",
     "read_baskets",
     "recommend_items",
     "supporting_baskets",

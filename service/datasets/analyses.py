@@ -23,6 +23,7 @@ ANALYSES = {
     "fuzzy-rules": Analysis(mining.fuzzy_rules, {"columns": ["BLUE WILLOW TEACUP"], "min_support": 0.01}),
     "distances": Analysis(mining.distances, {"by": "Country", "metric": "cosine"}),
     "clusters": Analysis(mining.clusters, {"by": "Country", "normalize": "total", "k": 2}, shop_pictures.draw),
+    "profile": Analysis(mining.profile, {"by": "Country", "id": "France"}),
     "matches": Analysis(mining.matches, {"by": "Country", "basket": ["BLUE WILLOW TEACUP"]}),
     "assortment": Analysis(mining.assortment, {"size": 10}),
 }

@@ -1,0 +1,43 @@
+"""`profile`: what sets one shop or customer apart."""
+
+from typing import Annotated, Any
+
+import numpy as np
+import pyarrow as pa
+from pydantic import Field
+
+from mining.baskets.selection import ExcludeItems, Level, Where
+from mining.results import Rows
+from mining.scope import Scope
+from mining.shops.sales import By, Sales, as_shares
+from runtime.computation import TimeLimit, computation
+from runtime.errors import InvalidError, quoted
+
+
+@computation
+def profile(
+    baskets: Any,
+    *,
+    id: Annotated[str, Field(coerce_numbers_to_str=True, description="The record; with `by`, that attribute's value.")],
+    by: By = None,
+    where: Where = None,
+    exclude_items: ExcludeItems = None,
+    level: Level = None,
+    time_limit: TimeLimit = None,
+) -> Rows:
+    """Show what sets one record apart from the others.
+
+    Each item has its `share` of the record's sales, and its mean share in the other records that have sales. The rows
+    run from the item that is furthest above that to the one that is furthest below.
+    """
+    sales = Sales.of(Scope.of(baskets, where, exclude_items, level).baskets, by)
+    record = sales.ids.index(id).as_py()
+    if record < 0:
+        raise InvalidError(f"id: There is no record {quoted(id)}.", code="unknown_record")
+    shares, amounts = as_shares(sales.amounts), sales.amounts[[record]].toarray()[0]
+    share = shares[[record]].toarray()[0]
+    others = int(np.count_nonzero(np.diff(shares.indptr)) - amounts.any())
+    elsewhere = (shares.sum(axis=0) - share).clip(0) / max(others, 1)
+    columns = {"item": pa.array(sales.items, pa.string()), "amount": amounts, "share": share}
+    rows = pa.record_batch(columns | {"share_elsewhere": elsewhere}).take(np.argsort(elsewhere - share, kind="stable"))
+    return Rows(rows, {"id": id, "sales": float(amounts.sum()), "others": others}, sales.warnings)
