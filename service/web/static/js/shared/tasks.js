@@ -101,6 +101,12 @@ class Task {
     return job;
   }
 
+  /** Shows progress, and a way to cancel, during slow work that is not a job. */
+  async waitFor(stage, promise) {
+    const timer = setTimeout(() => this.#showProgress({ stage }), QUIET_MILLISECONDS);
+    return promise.finally(() => clearTimeout(timer));
+  }
+
   abort() {
     this.#controller.abort();
     this.hideProgress();
