@@ -1,0 +1,130 @@
+// The form of source.html: uploads a file or takes an earlier data set, and reads the file again with corrections.
+
+import { getAll, path, Problem, sampleFile } from "../shared/api.js";
+import { el, fill, find } from "../shared/dom.js";
+import { onFile, showFileName } from "../shared/drop.js";
+import { onSubmit, perform } from "../shared/tasks.js";
+import { plural } from "../shared/words.js";
+import { corrections, offerColumns, resetCorrections } from "./corrections.js";
+import { asRead } from "./reading.js";
+
+const FILE_FIELDS = ["file", "attributes"];
+
+export class Source {
+  /** The data set in use, or null. */
+  dataset = null;
+  #form = find("#source");
+  #files = {};
+  #hints = FILE_FIELDS.map((field) => find(`[name=${field}] ~ small`).textContent);
+  #draft = null; // the id of what was last made of these files, which a correction replaces
+  #noun;
+  #onChange;
+
+  /** `noun` is what the page calls a record. `onChange(dataset)` is also called with null. */
+  constructor(noun, onChange) {
+    [this.#noun, this.#onChange] = [noun, onChange];
+    const form = this.#form;
+    onFile(form.file, (file) => {
+      // Facts that were dropped in first belong to this file; those of the last file do not.
+      this.#hold(this.#files.file ? { file } : { ...this.#files, file });
+      this.#use(null);
+      form.requestSubmit();
+    });
+    onFile(form.elements.attributes, (attributes) => {
+      this.#files.attributes = attributes;
+      if (this.#files.file || this.dataset) form.requestSubmit();
+    });
+    onSubmit(form, (task) => this.#upload(task), "file");
+    form.elements.dataset.addEventListener("change", ({ target }) => perform(form, (task) => this.#take(task, target.value), "dataset"));
+    find("#delete").addEventListener("click", () => perform(form, (task) => this.#delete(task), "dataset"));
+    perform(form, (task) => this.#list(task));
+  }
+
+  route(analysis) {
+    return path`/datasets/${this.dataset.id}/${analysis}`;
+  }
+
+  /** `names` are sample files by field. A sample is uploaded only once. Answers with the data set, if all went well. */
+  useSample(names, options = {}) {
+    return perform(this.#form, async (task) => {
+      const name = `Sample: ${names.file}`;
+      const fetched = Object.entries(names).map(async ([field, file]) => [field, await sampleFile(file)]);
+      this.#hold(Object.fromEntries(await Promise.all(fetched)));
+      const earlier = (await this.#list(task)).find((dataset) => dataset.name === name);
+      this.#use(earlier ?? (await task.job("/datasets", { files: this.#files, query: { ...options, name } })).result);
+      for (const [option, value] of Object.entries(options)) find(`[name=${option}]`, this.#form).value = value;
+      await this.#list(task);
+      return this.dataset;
+    });
+  }
+
+  #hold(files) {
+    [this.#files, this.#draft] = [files, null];
+    FILE_FIELDS.forEach((field, index) => showFileName(this.#form.elements[field], files[field]?.name ?? this.#hints[index]));
+    resetCorrections();
+  }
+
+  async #upload(task) {
+    if (!this.#files.file) throw new Problem({ detail: "file: Drop in the file of sales too, so that both are read together." });
+    const { result } = await task.job("/datasets", { files: this.#files, query: corrections() }).catch((problem) => {
+      throw this.#refused(problem);
+    });
+    const replaced = this.#draft;
+    this.#draft = result.id;
+    this.#use(result);
+    const remaining = await this.#list(task);
+    if (!remaining.some(({ id }) => id === replaced)) return;
+    await task.call("DELETE", path`/datasets/${replaced}`, { quiet: true });
+    await this.#list(task);
+  }
+
+  /** Offers the corrections, and leads an error to the option that would settle it. */
+  #refused(problem) {
+    if (!(problem instanceof Problem)) return problem;
+    if (problem.column_names) offerColumns(problem.column_names);
+    if (problem.option && !problem.detail.startsWith(`${problem.option}: `)) problem.detail = `${problem.option}: ${problem.detail}`;
+    if (!this.dataset) {
+      fill(find("#as-read"), el("p", {}, `“${this.#files.file.name}” is not read yet.`));
+      [find("#reading").hidden, find("#unread").hidden] = [false, true];
+    }
+    return problem;
+  }
+
+  async #take(task, id) {
+    this.#hold({});
+    this.#use(id ? await task.get(path`/datasets/${id}`) : null);
+  }
+
+  async #delete(task) {
+    if (!confirm(`Delete the data set “${nameOf(this.dataset)}”?`)) return;
+    await task.call("DELETE", path`/datasets/${this.dataset.id}`);
+    await this.#take(task, null);
+    await this.#list(task);
+    this.#form.elements.dataset.focus();
+  }
+
+  async #list(task) {
+    const datasets = await getAll("/datasets", {}, { quiet: true, signal: task.signal });
+    const menu = this.#form.elements.dataset;
+    const entry = (dataset) => {
+      const made = new Date(dataset.created_at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+      return el("option", { value: dataset.id }, `${nameOf(dataset)} (${plural(dataset.baskets, "record")}, ${made})`);
+    };
+    fill(menu, menu.options[0], datasets.map(entry)).value = this.dataset?.id ?? "";
+    return datasets;
+  }
+
+  #use(dataset) {
+    this.dataset = dataset;
+    this.#form.elements.dataset.value = dataset?.id ?? "";
+    find("#unread").hidden = Boolean(dataset);
+    find("#reading").hidden = find("#delete").hidden = !dataset;
+    find("#corrections").hidden = !this.#files.file;
+    find("#no-file").hidden = Boolean(this.#files.file);
+    fill(find("#as-read"), dataset && asRead(dataset, this.#noun));
+    if (dataset) offerColumns(dataset.column_names ?? []);
+    this.#onChange(dataset);
+  }
+}
+
+const nameOf = (dataset) => dataset.name ?? dataset.id;
