@@ -44,6 +44,7 @@ def test_invoice_lines_say_what_was_guessed_and_dropped():
             "amount": "Quantity",
             "attributes": ["InvoiceDate", "CustomerID", "Country"],
         },
+        "column_names": LINES.splitlines()[0].split(","),
         "guessed": ["layout", "basket", "item", "amount"],
         "dropped": {"blank_items": 1, "returns": 3, "empty_baskets": 1, "blank_baskets": 1, "repeats": 1},
     }
