@@ -39,7 +39,7 @@ def test_the_rules_are_sorted_filtered_paged_plotted_and_exported(page, expect, 
     expect(page.locator("[aria-sort=descending] button")).to_have_text("Support ▼")
     expect(page.locator("[aria-sort] button")).to_be_focused()
     page.get_by_label("With the item").fill("teacup")
-    page.get_by_label("Confidence from").fill("70")
+    page.get_by_label("Confidence ≥").fill("70")
     kept = [rule for rule in rules if rule["confidence"] >= 0.7 and "TEACUP" in str(rule)]
     kept.sort(key=lambda rule: -rule["support"])
     expect(page.locator("#place")).to_contain_text(f"1 to 15 of {len(kept)} ")
