@@ -1,0 +1,103 @@
+import { getAll, path } from "../shared/api.js";
+import { button, el, fill, find, offerSample, reveal } from "../shared/dom.js";
+import { onFile, showFileName } from "../shared/drop.js";
+import { clearErrors } from "../shared/errors.js";
+import { perform, stop } from "../shared/tasks.js";
+import { sentence } from "../shared/words.js";
+import { answerTo } from "./answer.js";
+import { Fields, prose } from "./form.js";
+import { PICTURES } from "./pictures/index.js";
+
+const FIRST_SOLVER = "sliding";
+const [form, picker, answer, fileInput] = ["#puzzle", "#solver", "#answer", "[name=file]"].map((each) => find(each));
+const FILE_HINT = find("#upload small").textContent;
+let [solvers, solver, fields, file] = [[], null, null, null];
+
+const titleOf = (name) => sentence(name.replaceAll("-", " ")).replace(/^Ct\b/, "CT");
+
+function open(name) {
+  stop(form);
+  clearErrors(form);
+  solver = solvers.find((each) => each.name === name) ?? solvers.find((each) => each.name === FIRST_SOLVER);
+  picker.value = solver.name;
+  fill(find("#about"), prose(solver.description));
+  fields = new Fields(find("#fields"), solver);
+  find("#upload").hidden = !solver.reads_files;
+  setFile(null);
+  show(null);
+}
+
+function choose(name) {
+  history.pushState(null, "", `?${new URLSearchParams({ solver: name })}`);
+  open(name);
+}
+
+const openFromAddress = () => open(new URLSearchParams(location.search).get("solver"));
+
+function setFile(chosen) {
+  file = chosen;
+  showFileName(fileInput, file ? `${file.name}. What you type above overrides it.` : FILE_HINT);
+  find("#forget-file").hidden = !file;
+}
+
+function show(parts) {
+  fill(answer, parts);
+  answer.hidden = !parts;
+  find("#empty").hidden = Boolean(parts);
+}
+
+async function solve(task) {
+  show(null);
+  const values = fields.values();
+  const asText = ([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)];
+  const options = file ? { files: { file }, query: Object.fromEntries(Object.entries(values).map(asText)) } : { json: values };
+  const job = await task.job(path`/solvers/${solver.name}`, options);
+  const parts = await answerTo(task, job, solver);
+  task.signal.throwIfAborted();
+  show(parts);
+  reveal(answer);
+}
+
+const run = () => perform(form, solve, file ? "file" : undefined);
+
+function runExample(name) {
+  if (name === solver.name) open(name);
+  else choose(name);
+  run();
+}
+
+async function start(task) {
+  solvers = await getAll("/solvers", {}, { quiet: true, signal: task.signal });
+  const names = solvers.map(({ name }) => name).sort();
+  fill(picker, names.map((name) => el("option", { value: name }, titleOf(name))));
+  const watch = (name) => () => {
+    runExample(name);
+    picker.focus({ preventScroll: true }); // the button is about to go
+  };
+  fill(find("#gallery"), names.filter((name) => name in PICTURES).map((name) => button(titleOf(name), watch(name))));
+  return true;
+}
+
+form.addEventListener("submit", (event) => event.preventDefault());
+if (await perform(form, start)) {
+  openFromAddress();
+  form.addEventListener("submit", run);
+  form.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    run();
+  });
+  picker.addEventListener("change", () => choose(picker.value));
+  addEventListener("popstate", () => location.hash || openFromAddress());
+  onFile(fileInput, (chosen) => {
+    if (!file) fields.emptyPuzzle();
+    setFile(chosen);
+    run();
+  });
+  find("#forget-file").addEventListener("click", () => {
+    setFile(null);
+    fields.restoreExample();
+    fileInput.focus();
+  });
+  offerSample(() => runExample(solver.name));
+}
