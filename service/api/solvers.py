@@ -131,23 +131,24 @@ def _entry(name: str) -> dict[str, Any]:
     }
 
 
-def _options(repeatable: set[str], textual: set[str]) -> dict[str, Any]:
-    """A list is given by repeating its name, or as JSON. Given once, a field that can also be text is text."""
+def _options(repeatable: set[str], single: set[str]) -> dict[str, Any]:
+    """A list is given by repeating its name, or as JSON. Given once, a field that need not be a list is none."""
     options = {}
     for name, given in query_values(repeatable).items():
-        is_single = name in repeatable and len(given) == 1 and (name in textual or given[0].startswith("["))
-        value = given[0] if is_single else given
+        is_one = name in repeatable and len(given) == 1 and (name in single or given[0].startswith("["))
+        value = given[0] if is_one else given
         options[name] = json_or_text(value) if isinstance(value, str) else value
     return options
 
 
 def _add_route(name: str, solver: Solver) -> None:
     model = documentable(request_model(solver.function))
-    repeatable, textual = fields_of_type(model, "array"), fields_of_type(model, "string")
+    repeatable = fields_of_type(model, "array")
+    single = fields_of_type(model, "string") | fields_of_type(model, "integer")
 
     def solve(**_: object) -> Response:
         header = validated(JobHeaders, dict(request.headers))
-        return submitted(jobs.order(name, uploaded_file(), _options(repeatable, textual)), header)
+        return submitted(jobs.order(name, uploaded_file(), _options(repeatable, single)), header)
 
     solve.__annotations__ |= {"body": model, "header": JobHeaders}
     solve.__name__ = f"solve_{name.replace('-', '_')}"

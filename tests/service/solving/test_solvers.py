@@ -67,6 +67,7 @@ def test_a_field_that_is_text_or_a_list_can_be_either_in_the_query(api):
     for goal in "blank-first", "[[0,1],[2,3]]":
         assert solved(api, f"sliding?goal={goal}", data=b"1 0\n2 3")["result"]["moves"] == [1]
     assert solved(api, "route?start=a&goal=c", data=b"a b\nb c")["result"]["path"] == ["a", "b", "c"]
+    assert len(solved(api, "ct-project?angles=3", data=b"0,1\n1,1")["result"]["sinogram"]) == 3
     for target in "target=0,1", "target=0&target=1":
         assert solved(api, f"klotski?{target}", data=b"A.\n..")["result"]["target"] == [0, 1]
 
