@@ -72,7 +72,8 @@ function valueIn(text, shapes, level) {
   // As a name, 007 is not 7.
   const isNumber = takesText ? String(Number(trimmed)) === trimmed : NUMBER.test(trimmed);
   if (shapeOf(shapes, "number") && isNumber && Number.isFinite(Number(trimmed))) return Number(trimmed);
-  if (takesText && !(level === WHOLE ? /[\n=]/ : /[,\t]/).test(trimmed)) return text;
+  const takesNumbers = level === WHOLE && shapes.some((shape) => shape.kind === "list" && !isByLines(shape));
+  if (takesText && !takesNumbers && !(level === WHOLE ? /[\n=]/ : /[,\t]/).test(trimmed)) return text;
   for (const shape of shapes) {
     const value = { list: listIn, object: objectIn }[shape.kind]?.(text, shape, level) ?? MISFIT;
     if (value !== MISFIT) return value;
