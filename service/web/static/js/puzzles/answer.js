@@ -4,7 +4,7 @@ import { download, path } from "../shared/api.js";
 import { button, el, fill } from "../shared/dom.js";
 import { facts, table, verdict } from "../shared/results.js";
 import { perform } from "../shared/tasks.js";
-import { count, duration, plural } from "../shared/words.js";
+import { count, duration, figure, plural } from "../shared/words.js";
 import { figuresOf, members } from "./general.js";
 import { PICTURES } from "./pictures/index.js";
 import { rowBrowser } from "./rows.js";
@@ -56,7 +56,7 @@ function comparison({ comparison: runs }) {
     ["Algorithm", (run) => run.algorithm],
     ["Outcome", (run) => run.reason ?? (run.optimal ? "solved, proved best" : run.status)],
     ["Length", (run) => run.length],
-    ["Cost", (run) => run.cost],
+    ["Cost", (run) => run.cost && figure(run.cost, 6)],
     ["Visited", (run) => run.visited_count],
     ["Nodes", (run) => run.nodes],
     ["Milliseconds", (run) => 1000 * run.seconds],

@@ -40,7 +40,7 @@ export function advice(shapes) {
   const [item] = shape.items;
   if (item.members) return [...item.members.keys()].map((name) => `${name} = …`).join("; ");
   const isOfNumbers = item.kind === "list" && !item.places && shape.items.length === 1;
-  return isOfNumbers ? `A row to a line, ${EMPTY_ROW} for an empty one` : "One to a line";
+  return isOfNumbers ? `A row to a line, ${EMPTY_ROW} if empty` : "One to a line";
 }
 
 export function write(value, level = WHOLE) {

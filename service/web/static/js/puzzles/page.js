@@ -55,7 +55,9 @@ async function solve(task) {
   const parts = await answerTo(task, job, solver);
   task.signal.throwIfAborted();
   show(parts);
-  reveal(answer);
+  // Beside a long form, the answer may lie above the button.
+  if (answer.getBoundingClientRect().top < 0) answer.scrollIntoView();
+  else reveal(answer);
 }
 
 const run = () => perform(form, solve, file ? "file" : undefined);
@@ -78,10 +80,13 @@ async function start(task) {
   return true;
 }
 
-form.addEventListener("submit", (event) => event.preventDefault());
 if (await perform(form, start)) {
   openFromAddress();
-  form.addEventListener("submit", run);
+  find("#solve").disabled = false;
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    run();
+  });
   form.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();

@@ -20,7 +20,7 @@ export function graphSliding({ edges, tokens, goal, moves, parts }) {
     return piece(token, shape, text(token, 0, 0, fitting(token, 1.6 * RADIUS, RADIUS)));
   });
   const played = playback({
-    picture: picture(`${standing.length} tokens on ${at.size} vertices`, vertices, pieces),
+    picture: picture(`${standing.length} tokens on ${at.size} vertices`, [vertices, pieces]),
     start: standing.map(([vertex]) => vertex),
     moves,
     play: (places, { from, to }) => (places[places.indexOf(from)] = to),

@@ -11,7 +11,7 @@ const MOST_LABELLED_EDGES = 80;
 
 export const verticesOf = (edges) => [...new Set(edges.flatMap(([from, to]) => [from, to]))];
 
-/** `at` has each vertex's `[x, y]`, and `picture(label, ...children)` draws the edges beneath the children. */
+/** `at` has each vertex's `[x, y]`, and `picture(label, above, beneath)` draws the edges between those parts. */
 export function drawnGraph(edges, { coordinates, directed } = {}) {
   const names = verticesOf(edges);
   const points = coordinates ? scaled(names.map((name) => coordinates[name])) : relaxed(distancesIn(names, edges));
@@ -21,7 +21,7 @@ export function drawnGraph(edges, { coordinates, directed } = {}) {
   const at = new Map(names.map((name, place) => [name, [points[place][0] - left, points[place][1] - top]]));
   const isWeighted = edges.length <= MOST_LABELLED_EDGES && edges.some(([, , weight = 1]) => weight !== 1);
   const lines = edges.map(([from, to, weight]) => edge(at.get(from), at.get(to), isWeighted && String(weight), directed));
-  return { at, picture: (label, ...children) => stage(label, width, height, 8, lines, children) };
+  return { at, picture: (label, above, beneath) => stage(label, width, height, 8, beneath, lines, above) };
 }
 
 function edge([x1, y1], [x2, y2], label, isDirected) {

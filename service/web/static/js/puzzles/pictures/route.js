@@ -96,7 +96,7 @@ function graph({ edges, coordinates, directed, start, goal }) {
     }),
   );
   return {
-    picture: picture(`A graph of ${at.size} nodes, each with the number of its visit`, line, [...nodes.values()]),
+    picture: picture(`A graph of ${at.size} nodes, each with the number of its visit`, [...nodes.values()], line),
     draw(visited, seen, walked) {
       const order = new Map(visited.slice(0, seen).map((name, place) => [name, place + 1]));
       for (const [name, node] of nodes) {
