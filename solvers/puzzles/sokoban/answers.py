@@ -1,7 +1,6 @@
 """What `solve_sokoban` returns."""
 
 import textwrap
-from typing import ClassVar
 
 from pydantic import Field
 
@@ -10,8 +9,6 @@ from solvers.puzzles.answers import MovesAnswer
 
 class SokobanSolution(MovesAnswer):
     """What is made short is the number of pushes. The lengths in `comparison` count pushes too."""
-
-    NOT_IN_ROWS: ClassVar[frozenset[str]] = frozenset({"level"})
 
     title: str | None = None
     level: list[str] = Field(description="The rows of the level in plain XSB, before the first move.")
