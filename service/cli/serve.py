@@ -36,7 +36,8 @@ def serve(host: str, port: int) -> None:
         title = bare_title(best_liked.title)
         liked = title if snapshot.adviser.titles.find(title).position == position else best_liked.id
         say(f"Lockedroom is serving {len(snapshot.keys):,} books at {address}")
-        say(f"The routes are described at {address}/docs and your data is in {context.settings.home}\n")
+        say(f"Open it in a browser, or read of the routes at {address}/docs")
+        say(f"Your data is in {context.settings.home}\n")
         say(f"    curl '{address}/api/v1/recommendations?{urlencode({'liked': liked, 'limit': 3})}'", bold=True)
         say_provenance(snapshot.provenance)
         context.jobs.warm_up()

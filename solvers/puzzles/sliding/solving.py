@@ -76,7 +76,7 @@ def solve_sliding(
 def _grid(rows: list[list[int]], field: str) -> Ints:
     for number, row in enumerate(rows):
         if len(row) != len(rows[0]):
-            detail = f"{field}[{number}]: This row has {len(row)} tiles, and the first has {len(rows[0])}."
+            detail = f"{field}[{number}]: The length of this row is {len(row)}, and of the first {len(rows[0])}."
             raise InvalidError(detail, code="ragged_rows")
     places = len(rows) * len(rows[0])
     if places > MAX_PLACES:

@@ -8,13 +8,14 @@ from solvers.puzzles.answers import MovesAnswer
 
 
 class SokobanSolution(MovesAnswer):
-    """What is made short is the number of pushes. The lengths in `comparison` count pushes too."""
+    """What is made short is the number of pushes."""
 
     title: str | None = None
     level: list[str] = Field(description="The rows of the level in plain XSB, before the first move.")
     moves: str | None = Field(default=None, description="The steps `l`, `u`, `r` and `d`, with pushes in capitals.")
     pushes: int | None = None
-    length: int | None = Field(default=None, description="The number of steps, pushes included.")
+    length: int | None = Field(default=None, description="The pushes again: what `lower_bound` is a bound on.")
+    steps: int | None = Field(default=None, description="The number of steps, pushes included.")
     optimal: bool = Field(default=False, description="Whether it is proved that no solution has fewer pushes.")
     lower_bound: int | None = Field(default=None, description="It is proved that no solution has fewer pushes.")
 
@@ -22,7 +23,7 @@ class SokobanSolution(MovesAnswer):
         lines = [*filter(None, [self.title]), *self.level]
         if self.moves is not None:
             lines += [
-                f"{self.pushes:,} pushes in {self.length:,} steps; {self._proof()}",
+                f"{self.pushes:,} pushes in {self.steps:,} steps; {self._proof()}",
                 *textwrap.wrap(self.moves, 100),
             ]
         elif self.lower_bound:

@@ -50,6 +50,7 @@ def solve_sokoban(
             moves="",
             pushes=0,
             length=0,
+            steps=0,
             optimal=True,
             lower_bound=0,
             stats=no_search,
@@ -67,5 +68,5 @@ def solve_sokoban(
         moves = lurd(board, cells_of(parsed)[parsed.player], single_pushes(board, found))
         pushes = sum(map(str.isupper, moves))
         ensure(checker.solves(rows, moves) and pushes == fields["length"], "a Sokoban solution")
-        fields |= {"moves": moves, "pushes": pushes, "length": len(moves)}
+        fields |= {"moves": moves, "pushes": pushes, "steps": len(moves)}
     return SokobanSolution(title=title, level=rows, **fields)

@@ -92,7 +92,7 @@ def test_when_the_time_runs_out(xsokoban):
 def test_algorithms_are_compared():
     answer = solve_sokoban(level="\n".join(PANTRY), title="Pantry", compare=["depth-first", "greedy", "a-star"])
     assert [run.status for run in answer.comparison] == ["solved"] * 4
-    assert (answer.pushes, answer.length, answer.level) == (2, len(answer.moves), PANTRY)
+    assert (answer.pushes, answer.steps, answer.level) == (2, len(answer.moves), PANTRY)
     assert all(words in str(answer) for words in ("Pantry", "2 pushes in", "2 pushes, optimal"))
 
 

@@ -7,7 +7,8 @@ import { figure, listed, percent, plural } from "../shared/words.js";
 export function thresholdsOf(form) {
   const values = valuesOf(form);
   for (const name of ["min_support", "min_confidence"].filter((each) => each in values)) {
-    if (values[name] < 0 || values[name] > 100) throw new Problem({ detail: `${name}: Give a percentage from 0 to 100.` });
+    if (values[name] < 0 || values[name] > 100)
+      throw new Problem({ detail: `${name}: Give a percentage from 0 to 100.` });
     // Thresholds are exact, and 0.7 / 100 is not quite 0.007.
     values[name] = Number((values[name] / 100).toPrecision(15));
   }

@@ -20,7 +20,11 @@ export function ruleGraph(page, filterBy) {
 
   /** Lights some rules and their items, or with none, all. */
   function light(lit, words = el("span", { class: "muted" }, HELP)) {
-    for (const { node, own } of nodes) node.classList.toggle("is-lit", own.some((rule) => lit.includes(rule)));
+    for (const { node, own } of nodes)
+      node.classList.toggle(
+        "is-lit",
+        own.some((rule) => lit.includes(rule)),
+      );
     fill(caption, words);
   }
 
@@ -54,7 +58,14 @@ export function ruleGraph(page, filterBy) {
     return group(
       rules.filter((rule) => rule[side].includes(item)),
       item,
-      { class: "item", role: "button", tabindex: 0, "aria-label": `Filter by ${item}`, onclick: () => filterBy(item), onkeydown },
+      {
+        class: "item",
+        role: "button",
+        tabindex: 0,
+        "aria-label": `Filter by ${item}`,
+        onclick: () => filterBy(item),
+        onkeydown,
+      },
       svg("circle", { cx: x, cy: y, r: 3 }),
       svg("text", { x: x + (isLeft ? -8 : 8), y: y + 4, "text-anchor": isLeft ? "end" : "start" }, shortened(item)),
     );
@@ -62,7 +73,12 @@ export function ruleGraph(page, filterBy) {
 
   const drawing = svg(
     "svg",
-    { class: "graph", viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": "The rules of this page, as a graph" },
+    {
+      class: "graph",
+      viewBox: `0 0 ${WIDTH} ${height}`,
+      role: "group",
+      "aria-label": "The rules of this page, as a graph",
+    },
     rules.map(ruleNode),
     Object.entries(sides).map(([side, items]) => items.map((item) => itemNode(side, item))),
   );
@@ -72,7 +88,10 @@ export function ruleGraph(page, filterBy) {
 
 /** Each as near to the middle of its rules as the order allows. */
 function itemsOn(side, rules) {
-  const uses = Map.groupBy(rules.flatMap((rule, place) => rule[side].map((item) => ({ item, place }))), ({ item }) => item);
+  const uses = Map.groupBy(
+    rules.flatMap((rule, place) => rule[side].map((item) => ({ item, place }))),
+    ({ item }) => item,
+  );
   const middle = (item) => uses.get(item).reduce((sum, { place }) => sum + place, 0) / uses.get(item).length;
   return [...uses.keys()].sort((one, other) => middle(one) - middle(other));
 }

@@ -21,7 +21,12 @@ async function mine(task) {
   const each = `Each holds in at least ${plural(least, "basket")}. Found in ${duration(stats.seconds)}.`;
   fill(
     find("#found"),
-    el("div", {}, el("h2", {}, plural(total, "rule")), el("p", { class: "muted" }, total ? each : "Lower the support or the confidence to find some.")),
+    el(
+      "div",
+      {},
+      el("h2", {}, plural(total, "rule")),
+      el("p", { class: "muted" }, total ? each : "Lower the support or the confidence to find some."),
+    ),
     notes(warnings),
   );
   await browse(job);

@@ -64,7 +64,11 @@ function showPlace(shown) {
 
 async function plot(task) {
   const { filters, total } = view;
-  const { items } = await task.get(route(), { ...filters, sample: PLOTTED_RULES, limit: PLOTTED_RULES }, { quiet: true });
+  const { items } = await task.get(
+    route(),
+    { ...filters, sample: PLOTTED_RULES, limit: PLOTTED_RULES },
+    { quiet: true },
+  );
   fill(find(".stack", scatterForm), scatter(items, total));
 }
 
@@ -92,7 +96,12 @@ function exportRules(task, format) {
   return task.waitFor("writing the file", saved);
 }
 
-form.addEventListener("input", debounced(() => job && update(), 250));
-find("#previous").addEventListener("click", () => perform(form, (task) => show(task, { start: view.start - PAGE_RULES })));
+form.addEventListener(
+  "input",
+  debounced(() => job && update(), 250),
+);
+find("#previous").addEventListener("click", () =>
+  perform(form, (task) => show(task, { start: view.start - PAGE_RULES })),
+);
 find("#next").addEventListener("click", () => perform(form, (task) => show(task, { start: view.start + PAGE_RULES })));
 onSubmit(exportForm, exportRules);

@@ -20,7 +20,10 @@ export function scatter(rules, total) {
     y: axis("Confidence", rules, "confidence", false, (rule) => nudges.get(rule)[1]),
     describe: inWords,
   });
-  plot.paint("Lift", seriesBy(rules, (rule) => rule.lift, { stepped: true }));
+  plot.paint(
+    "Lift",
+    seriesBy(rules, (rule) => rule.lift, { stepped: true }),
+  );
   const sampled = `A sample of ${count(rules.length)} of the ${count(total)}, spread evenly from the highest lift to the lowest.`;
   return [rules.length < total && el("p", { class: "muted" }, sampled), plot.parts];
 }

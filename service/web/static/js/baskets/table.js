@@ -23,7 +23,10 @@ export function ruleTable(rules, { sort, order, mined }, sortBy, filterBy) {
     );
   };
   // The graph offers the same names to the keyboard, each only once.
-  const name = (item, index) => [index > 0 && " + ", button(item, () => filterBy(item), { class: "name", tabindex: -1 })];
+  const name = (item, index) => [
+    index > 0 && " + ",
+    button(item, () => filterBy(item), { class: "name", tabindex: -1 }),
+  ];
   const row = (rule) =>
     el(
       "tr",

@@ -28,9 +28,18 @@ perform(form, async (task) => {
     find("#details"),
     el("h1", {}, book.title),
     el("p", { class: "muted" }, byline(book)),
-    facts({ Kind: book.subgenre, Ratings: book.ratings, "Liked by": book.likes, "Mean rating": book.mean_rating, ISBN: book.isbn }),
+    facts({
+      Kind: book.subgenre,
+      Ratings: book.ratings,
+      "Liked by": book.likes,
+      "Mean rating": book.mean_rating,
+      ISBN: book.isbn,
+    }),
     ownRating,
   );
-  fill(find("ol", form), similar.items.map((item) => suggestion(item)));
+  fill(
+    find("ol", form),
+    similar.items.map((item) => suggestion(item)),
+  );
   find("section", form).hidden = !similar.items.length;
 });

@@ -21,7 +21,11 @@ export function stars(book, rating, rate) {
       "aria-label": plural(index + 1, "star"),
       "aria-pressed": String(index + 1 === rating),
     });
-  return el("div", { class: "stars", role: "group", "aria-label": `Rate ${book.title}`, "data-book": book.id }, range(5).map(star));
+  return el(
+    "div",
+    { class: "stars", role: "group", "aria-label": `Rate ${book.title}`, "data-book": book.id },
+    range(5).map(star),
+  );
 }
 
 export function suggestion(item, ...more) {

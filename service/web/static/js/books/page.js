@@ -61,7 +61,10 @@ async function advise(task, section, quiet) {
     find("h2", section).textContent = shelf.ratings.size ? "For you" : "Well liked, to begin with";
   }
   section.hidden = !answer.items.length;
-  refill(find("ol", section), answer.items.map((item) => suggestion(item, stars(item.book, null, rate))));
+  refill(
+    find("ol", section),
+    answer.items.map((item) => suggestion(item, stars(item.book, null, rate))),
+  );
 }
 
 async function open(task, name) {
@@ -77,17 +80,33 @@ async function importExport(task, file) {
   const missing = report.unmatched.map(({ book }) => book);
   fill(
     find("#imported"),
-    el("p", {}, `${count(report.matched.length)} of ${plural(report.rows, "book")} in your export are now on the shelf.`),
-    report.unread.length > 0 && el("p", { class: "muted" }, `${count(report.unread.length)} not read yet, and left out.`),
+    el(
+      "p",
+      {},
+      `${count(report.matched.length)} of ${plural(report.rows, "book")} in your export are now on the shelf.`,
+    ),
+    report.unread.length > 0 &&
+      el("p", { class: "muted" }, `${count(report.unread.length)} not read yet, and left out.`),
     missing.length > 0 &&
-      el("details", {}, el("summary", {}, `${count(missing.length)} not in the catalogue`), el("p", {}, listed(missing))),
+      el(
+        "details",
+        {},
+        el("summary", {}, `${count(missing.length)} not in the catalogue`),
+        el("p", {}, listed(missing)),
+      ),
   );
 }
 
 /** On a shelf of its own, so that it spoils nobody's. Another catalogue gives its best-liked books. */
 async function loadSample(task) {
-  const { matched, items } = await task.get("/recommendations", { liked: Object.keys(SAMPLE.ratings), limit: 3 }, { quiet: true });
-  const books = matched.length ? matched.map(({ book, id }) => [id, SAMPLE.ratings[book]]) : items.map(({ book }) => [book.id, 5]);
+  const { matched, items } = await task.get(
+    "/recommendations",
+    { liked: Object.keys(SAMPLE.ratings), limit: 3 },
+    { quiet: true },
+  );
+  const books = matched.length
+    ? matched.map(({ book, id }) => [id, SAMPLE.ratings[book]])
+    : items.map(({ book }) => [book.id, 5]);
   const ratings = books.map(([book, rating]) => ({ reader: SAMPLE.reader, book, rating }));
   await task.call("POST", "/ratings", { json: { ratings }, quiet: true });
   await open(task, SAMPLE.reader);
@@ -101,7 +120,10 @@ async function forget(task) {
 }
 
 onSubmit(searchForm, search, "q");
-searchForm.q.addEventListener("input", debounced(() => searchForm.requestSubmit(), 100));
+searchForm.q.addEventListener(
+  "input",
+  debounced(() => searchForm.requestSubmit(), 100),
+);
 onSubmit(readerForm, (task) => open(task, readerForm.elements.name.value.trim() || "me"), "name");
 readerForm.elements.name.addEventListener("change", () => readerForm.requestSubmit());
 onFile(readerForm.file, (file) => perform(readerForm, (task) => importExport(task, file), "file"));

@@ -11,7 +11,11 @@ export function reasonInWords(reason, book) {
     case "rule": {
       const isLiked = reason.antecedent.every(({ rating }) => rating === null || rating >= LIKED_FROM);
       const also = [`${percent(reason.confidence)} of the readers who liked `, titles, " also liked this"];
-      return [also, `, ${comparedWithUsual(reason.lift)}.`, !isLiked && " You rated that book lower, so it counts for less."];
+      return [
+        also,
+        `, ${comparedWithUsual(reason.lift)}.`,
+        !isLiked && " You rated that book lower, so it counts for less.",
+      ];
     }
     case "series":
       return reason.leads_to
@@ -28,7 +32,10 @@ export function reasonInWords(reason, book) {
 
 export function reasonWithFigures(reason, { book, score }) {
   const readers = reason.count ? `${count(reason.count)} readers; ` : "";
-  return [reasonInWords(reason, book), el("span", { class: "muted" }, ` (${readers}${percent(reason.weight / score)} of the score)`)];
+  return [
+    reasonInWords(reason, book),
+    el("span", { class: "muted" }, ` (${readers}${percent(reason.weight / score)} of the score)`),
+  ];
 }
 
 function comparedWithUsual(lift) {

@@ -26,7 +26,11 @@ export async function decoded(file) {
 export function reduced(image) {
   const [height, width] = fitted(image.length, image[0].length);
   const source = (place, count, all) => Math.floor(((place + 0.5) * all) / count);
-  return imageOf(height, width, (row, at) => image[source(row, height, image.length)][source(at, width, image[0].length)]);
+  return imageOf(
+    height,
+    width,
+    (row, at) => image[source(row, height, image.length)][source(at, width, image[0].length)],
+  );
 }
 
 function fitted(...sides) {

@@ -74,7 +74,10 @@ async function fromFile(task, { file, sinogram }, options) {
 async function reconstruct(task) {
   if (!source) throw new Problem({ detail: "image: Drop a picture or a sinogram, draw one, or try the sample." });
   const levels = numbersIn(form.levels);
-  const options = { ...valuesOf(form, ["method", "size", "time_limit"]), levels: levels.length > 1 ? levels : levels[0] };
+  const options = {
+    ...valuesOf(form, ["method", "size", "time_limit"]),
+    levels: levels.length > 1 ? levels : levels[0],
+  };
   const found = await (source.image ? scan(task, source.image, options) : fromFile(task, source, options));
   const { job, projection } = found;
   const savers = [
@@ -121,5 +124,6 @@ find("#wipe").addEventListener("click", () => {
 });
 angleCount.addEventListener("input", () => (sweep.value = angleCount.value));
 sweep.addEventListener("input", () => (angleCount.value = sweep.value));
-for (const control of [sweep, form.elements.method]) control.addEventListener("change", () => source && form.requestSubmit());
+for (const control of [sweep, form.elements.method])
+  control.addEventListener("change", () => source && form.requestSubmit());
 offerSample(() => perform(form, loadSample, "image"));

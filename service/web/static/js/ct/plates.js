@@ -13,7 +13,9 @@ function plate(title, remark, image, colorOf) {
   const [height, width] = [image.length, image[0].length];
   const pixels = new ImageData(width, height);
   pixels.data.fill(255);
-  image.forEach((values, row) => values.forEach((value, at) => pixels.data.set(colorOf(value, row, at), 4 * (row * width + at))));
+  image.forEach((values, row) =>
+    values.forEach((value, at) => pixels.data.set(colorOf(value, row, at), 4 * (row * width + at))),
+  );
   const canvas = el("canvas", { width, height, role: "img", "aria-label": title });
   canvas.getContext("2d").putImageData(pixels, 0, 0);
   return el("figure", {}, canvas, el("figcaption", {}, el("b", {}, title), el("small", {}, remark)));
@@ -62,7 +64,13 @@ export function plates(result, sinogram, original) {
       { class: "plates" },
       original && plate("Original", sizeRemark(original), original, greys(original)),
       plate("Sinogram", "A row for each angle’s shadow.", sinogram, greys(sinogram)),
-      image && plate("Reconstruction", result.image ? "From the sinogram." : "The latest draft.", image, greys(original ?? image)),
+      image &&
+        plate(
+          "Reconstruction",
+          result.image ? "From the sinogram." : "The latest draft.",
+          image,
+          greys(original ?? image),
+        ),
       errors && plate("Where it is wrong", key, errors, errorColors(original)),
     ),
     facts({

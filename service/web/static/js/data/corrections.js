@@ -28,12 +28,17 @@ export function offerColumns(names) {
   });
   for (const { menu, fixed } of menus) {
     const chosen = menu.value;
-    fill(menu, fixed, columns.map(({ value, text }) => el("option", { value }, text))).value = chosen;
+    fill(
+      menu,
+      fixed,
+      columns.map(({ value, text }) => el("option", { value }, text)),
+    ).value = chosen;
     if (menu.selectedIndex < 0) menu.value = "";
   }
   for (const group of groups) {
     const chosen = ticked(group);
-    const box = ({ value, text }) => el("label", {}, el("input", { type: "checkbox", value, checked: chosen.includes(value) }), text);
+    const box = ({ value, text }) =>
+      el("label", {}, el("input", { type: "checkbox", value, checked: chosen.includes(value) }), text);
     fill(find(".ticks", group), columns.map(box));
     group.closest(".field").hidden = !columns.length;
   }

@@ -28,15 +28,21 @@ const SHAPES = [
 export const categoryMark = (index) => ({ fill: hue(index), shape: index % SHAPES.length, size: 1 });
 
 export function outline({ shape, size }, x, y, radius) {
-  const place = ([across, down]) => `${(x + across * size * radius).toFixed(1)},${(y + down * size * radius).toFixed(1)}`;
+  const place = ([across, down]) =>
+    `${(x + across * size * radius).toFixed(1)},${(y + down * size * radius).toFixed(1)}`;
   return `M${SHAPES[shape].map(place).join(" ")}z`;
 }
 
 export const swatch = (mark) =>
-  svg("svg", { class: "swatch", viewBox: "-9 -9 18 18", "aria-hidden": true }, svg("path", { d: outline(mark, 0, 0, 6), style: { fill: mark.fill } }));
+  svg(
+    "svg",
+    { class: "swatch", viewBox: "-9 -9 18 18", "aria-hidden": true },
+    svg("path", { d: outline(mark, 0, 0, 6), style: { fill: mark.fill } }),
+  );
 
 export function legend(title, series) {
-  const entry = ({ mark, label, points }) => el("li", {}, swatch(mark), label, el("small", {}, ` (${count(points.length)})`));
+  const entry = ({ mark, label, points }) =>
+    el("li", {}, swatch(mark), label, el("small", {}, ` (${count(points.length)})`));
   return el("ul", { class: "legend", "aria-label": "Legend" }, el("li", {}, el("b", {}, title)), series.map(entry));
 }
 
@@ -70,13 +76,21 @@ function inSteps(groups) {
     below += length;
     return Math.floor((STEPS * (below - length / 2)) / total);
   };
-  const steps = Map.groupBy([...groups.keys()].sort((one, other) => one - other), stepOf);
+  const steps = Map.groupBy(
+    [...groups.keys()].sort((one, other) => one - other),
+    stepOf,
+  );
   const ends = [...new Set([...steps.values()].flatMap((values) => [values[0], values.at(-1)]))];
-  const tellsApart = (digits) => new Set(ends.map((end) => figure(end, digits))).size > Math.min(ends.length - 1, steps.size);
+  const tellsApart = (digits) =>
+    new Set(ends.map((end) => figure(end, digits))).size > Math.min(ends.length - 1, steps.size);
   const digits = [3, 4, 5].find(tellsApart) ?? 6;
   return [...steps].map(([step, values]) => ({
     label: [...new Set([figure(values[0], digits), figure(values.at(-1), digits)])].join(" to "),
-    mark: { fill: `color-mix(in oklab, var(--hue-1) ${(100 * step) / (STEPS - 1)}%, var(--hue-0))`, shape: 0, size: 0.7 + 0.15 * step },
+    mark: {
+      fill: `color-mix(in oklab, var(--hue-1) ${(100 * step) / (STEPS - 1)}%, var(--hue-0))`,
+      shape: 0,
+      size: 0.7 + 0.15 * step,
+    },
     points: values.flatMap((value) => groups.get(value)),
   }));
 }

@@ -109,7 +109,10 @@ const across = (share) => INSET + share * (SIDE - 2 * INSET);
 const down = (share) => across(1 - share);
 
 function axes(x, y) {
-  const lines = [...x.ticks.map(([share]) => `M${across(share)},0V${SIDE}`), ...y.ticks.map(([share]) => `M0,${down(share)}H${SIDE}`)];
+  const lines = [
+    ...x.ticks.map(([share]) => `M${across(share)},0V${SIDE}`),
+    ...y.ticks.map(([share]) => `M0,${down(share)}H${SIDE}`),
+  ];
   const text = (words, attributes) => svg("text", { "text-anchor": "middle", ...attributes }, words);
   return svg(
     "g",

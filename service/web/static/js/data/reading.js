@@ -30,6 +30,12 @@ export function asRead(dataset, noun) {
 }
 
 export const notes = (warnings) =>
-  warnings.length > 0 && el("ul", { class: "banner notes", "aria-label": "Warnings" }, warnings.map((text) => el("li", {}, text)));
+  warnings.length > 0 &&
+  el(
+    "ul",
+    { class: "banner notes", "aria-label": "Warnings" },
+    warnings.map((text) => el("li", {}, text)),
+  );
 
-const some = (names, total) => names.join(", ") + (total > names.length ? ` and ${count(total - names.length)} more` : "");
+const some = (names, total) =>
+  names.join(", ") + (total > names.length ? ` and ${count(total - names.length)} more` : "");

@@ -35,7 +35,9 @@ export class Source {
       if (this.#files.file || this.dataset) form.requestSubmit();
     });
     onSubmit(form, (task) => this.#upload(task), "file");
-    form.elements.dataset.addEventListener("change", ({ target }) => perform(form, (task) => this.#take(task, target.value), "dataset"));
+    form.elements.dataset.addEventListener("change", ({ target }) =>
+      perform(form, (task) => this.#take(task, target.value), "dataset"),
+    );
     find("#delete").addEventListener("click", () => perform(form, (task) => this.#delete(task), "dataset"));
     perform(form, (task) => this.#list(task));
   }
@@ -60,12 +62,15 @@ export class Source {
 
   #hold(files) {
     [this.#files, this.#draft] = [files, null];
-    FILE_FIELDS.forEach((field, index) => showFileName(this.#form.elements[field], files[field]?.name ?? this.#hints[index]));
+    FILE_FIELDS.forEach((field, index) =>
+      showFileName(this.#form.elements[field], files[field]?.name ?? this.#hints[index]),
+    );
     resetCorrections();
   }
 
   async #upload(task) {
-    if (!this.#files.file) throw new Problem({ detail: "file: Drop in the file of sales too, so that both are read together." });
+    if (!this.#files.file)
+      throw new Problem({ detail: "file: Drop in the file of sales too, so that both are read together." });
     const { result } = await task.job("/datasets", { files: this.#files, query: corrections() }).catch((problem) => {
       throw this.#refused(problem);
     });
@@ -82,7 +87,8 @@ export class Source {
   #refused(problem) {
     if (!(problem instanceof Problem)) return problem;
     if (problem.column_names) offerColumns(problem.column_names);
-    if (problem.option && !problem.detail.startsWith(`${problem.option}: `)) problem.detail = `${problem.option}: ${problem.detail}`;
+    if (problem.option && !problem.detail.startsWith(`${problem.option}: `))
+      problem.detail = `${problem.option}: ${problem.detail}`;
     if (!this.dataset) {
       fill(find("#as-read"), el("p", {}, `“${this.#files.file.name}” is not read yet.`));
       [find("#reading").hidden, find("#unread").hidden] = [false, true];

@@ -16,12 +16,21 @@ function nameOf(side, sitting, board) {
 export function players(sitting, board) {
   const { position } = sitting;
   return SIDES.map((side, index) => {
-    const about = [sitting.side !== "both" && board.sides[index], board.tally?.(position.board, index, !!position.outcome)];
+    const about = [
+      sitting.side !== "both" && board.sides[index],
+      board.tally?.(position.board, index, !!position.outcome),
+    ];
     return el(
       "li",
       { "aria-current": !position.outcome && position.to_move === side && "true" },
-      board.piece && svg("svg", { class: "art", viewBox: "-0.45 -0.45 0.9 0.9", "aria-hidden": "true" }, board.piece(index)),
-      el("div", {}, el("b", {}, sentence(nameOf(side, sitting, board))), el("small", {}, about.filter(Boolean).join(" · "))),
+      board.piece &&
+        svg("svg", { class: "art", viewBox: "-0.45 -0.45 0.9 0.9", "aria-hidden": "true" }, board.piece(index)),
+      el(
+        "div",
+        {},
+        el("b", {}, sentence(nameOf(side, sitting, board))),
+        el("small", {}, about.filter(Boolean).join(" · ")),
+      ),
     );
   });
 }
@@ -41,7 +50,8 @@ export function status(sitting, board, prompt) {
 function turn(sitting, board) {
   const side = sitting.position.to_move;
   const name = nameOf(side, sitting, board);
-  const whose = sitting.side === "both" ? `${sentence(name)} to move` : name === "you" ? "Your move" : "The engine’s move";
+  const whose =
+    sitting.side === "both" ? `${sentence(name)} to move` : name === "you" ? "Your move" : "The engine’s move";
   return sitting.before?.to_move === side ? `${whose} again: an extra turn` : whose;
 }
 

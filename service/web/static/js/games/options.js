@@ -19,14 +19,21 @@ export function optionFields({ properties }, options) {
     // Another name for a field is of no use in a form.
     const hint = !/^Or `/.test(property.description) && property.description && el("small", {}, property.description);
     if (property.type === "boolean") {
-      return el("label", { class: "field check" }, el("input", { name, type: "checkbox", checked: !!value }), label, hint);
+      return el(
+        "label",
+        { class: "field check" },
+        el("input", { name, type: "checkbox", checked: !!value }),
+        label,
+        hint,
+      );
     }
     return el("label", { class: "field" }, label, control(name, property, value), hint);
   });
 }
 
 function control(name, property, value) {
-  if (isNumber(property)) return el("input", { name, type: "number", value, min: property.minimum, max: property.maximum });
+  if (isNumber(property))
+    return el("input", { name, type: "number", value, min: property.minimum, max: property.maximum });
   if (isNumberList(property)) return el("input", { name, value: [value].flat().join(" "), autocomplete: "off" });
   return el("textarea", { name, rows: 4, spellcheck: "false" }, JSON.stringify(value).replaceAll("],[", "],\n ["));
 }
@@ -35,7 +42,9 @@ function control(name, property, value) {
 export function optionsFrom({ properties }, values) {
   const given = Object.entries(properties).filter(([name]) => name in values);
   const read = given.map(([name, property]) => [name, parsed(name, property, values[name])]);
-  return Object.fromEntries(read.filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(properties[name].default)));
+  return Object.fromEntries(
+    read.filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(properties[name].default)),
+  );
 }
 
 function parsed(name, property, value) {

@@ -14,7 +14,10 @@ const USUAL = { game: "connect-four", side: "first", strength: "fair" };
 const SAMPLE = { game: "connect-four", moves: ["4", "4", "4", "4"], isSample: true };
 const [choiceForm, setupForm, tableForm] = ["#choice", "#setup", "#table"].map((id) => find(id));
 const { side: sideField, strength: strengthField } = setupForm.elements;
-const surface = new Surface(find("#board"), { onMove: (move) => act((task) => sitting.play(task, move)), onChoice: tell });
+const surface = new Surface(find("#board"), {
+  onMove: (move) => act((task) => sitting.play(task, move)),
+  onChoice: tell,
+});
 const games = new Map();
 let sitting = null;
 let isChanging = false; // the position is about to change, and so takes no move
@@ -22,31 +25,38 @@ let isChanging = false; // the position is about to change, and so takes no move
 async function loadGames(task) {
   const entries = await getAll("/games", {}, { quiet: true, signal: task.signal });
   for (const entry of entries) games.set(entry.name, { ...entry, board: boardFor(entry) });
-  fill(choiceForm.game, [...games.values()].map(({ name, board }) => el("option", { value: name }, board.title)));
+  fill(
+    choiceForm.game,
+    [...games.values()].map(({ name, board }) => el("option", { value: name }, board.title)),
+  );
 }
 
 /** Fills the forms as an address or the sample says, and begins that game. */
 function open({ game: name = USUAL.game, side, strength, options = "{}", moves = [], isSample }) {
-  perform(choiceForm, async (task) => {
-    if (!games.size) await loadGames(task);
-    const game = games.get(name) ?? games.get(USUAL.game);
-    stop(tableForm);
-    choiceForm.game.value = game.name;
-    sideField.value = [...SIDES, "both"].includes(side) ? side : USUAL.side;
-    strengthField.value = Object.hasOwn(STRENGTHS, strength) ? strength : USUAL.strength;
-    if (isSample) tableForm.all_moves.checked = true;
-    find("#rules").textContent = game.board.rules;
-    fill(find("#options"), optionFields(game.schema, {}));
-    try {
-      if (game.name !== name) throw new Problem({ detail: `game: There is no game “${name}”. Choose one of these.` });
-      const given = fromJson("options", options) ?? {};
-      fill(find("#options"), optionFields(game.schema, given));
-      perform(setupForm, (setupTask) => begin(setupTask, given, moves, isSample), "options");
-    } catch (error) {
-      clearTable();
-      throw error;
-    }
-  }, "game");
+  perform(
+    choiceForm,
+    async (task) => {
+      if (!games.size) await loadGames(task);
+      const game = games.get(name) ?? games.get(USUAL.game);
+      stop(tableForm);
+      choiceForm.game.value = game.name;
+      sideField.value = [...SIDES, "both"].includes(side) ? side : USUAL.side;
+      strengthField.value = Object.hasOwn(STRENGTHS, strength) ? strength : USUAL.strength;
+      if (isSample) tableForm.all_moves.checked = true;
+      find("#rules").textContent = game.board.rules;
+      fill(find("#options"), optionFields(game.schema, {}));
+      try {
+        if (game.name !== name) throw new Problem({ detail: `game: There is no game “${name}”. Choose one of these.` });
+        const given = fromJson("options", options) ?? {};
+        fill(find("#options"), optionFields(game.schema, given));
+        perform(setupForm, (setupTask) => begin(setupTask, given, moves, isSample), "options");
+      } catch (error) {
+        clearTable();
+        throw error;
+      }
+    },
+    "game",
+  );
 }
 
 /** With `shouldReveal`, the board is brought into view, which on a phone it may not be. */
@@ -107,13 +117,19 @@ function show() {
   tell();
   fill(find("#players"), players(sitting, game.board));
   fill(find("#values"), analysis && valuesInWords(analysis, game.board)).hidden = !analysis;
-  fill(find("#record"), position.moves.map((move) => el("li", {}, move)));
+  fill(
+    find("#record"),
+    position.moves.map((move) => el("li", {}, move)),
+  );
   find("#drawing").textContent = position.drawing.join("\n");
   find("#resume").hidden = isChanging || !sitting.isEnginesTurn;
   find("#share").textContent = "Copy link";
   // A disabled button would drop the keyboard's place, and so the board takes it.
   const hasOwnMove = position.moves.length > (sitting.side === "second" ? 1 : 0);
-  for (const [control, isUseful] of [[find("#back"), hasOwnMove], [find("#again"), position.moves.length > 0]]) {
+  for (const [control, isUseful] of [
+    [find("#back"), hasOwnMove],
+    [find("#again"), position.moves.length > 0],
+  ]) {
     if (!isUseful && control === document.activeElement) find("#board").focus({ preventScroll: true });
     control.disabled = !isUseful;
   }
@@ -122,7 +138,8 @@ function show() {
 
 function tell() {
   const { board } = sitting.game;
-  const prompt = () => board.prompt({ ...sceneOf(sitting), chosen: surface.chosen, legal: sitting.position.legal_moves });
+  const prompt = () =>
+    board.prompt({ ...sceneOf(sitting), chosen: surface.chosen, legal: sitting.position.legal_moves });
   const said = el("div", {}, status(sitting, board, prompt));
   // A screen reader would say the same words again.
   if (said.textContent !== find("#status").textContent) fill(find("#status"), said);
@@ -137,7 +154,10 @@ function beginAnew(task, pressed) {
   return begin(task, options, [], pressed === "new");
 }
 
-fill(strengthField, Object.entries(STRENGTHS).map(([value, { title }]) => el("option", { value }, title)));
+fill(
+  strengthField,
+  Object.entries(STRENGTHS).map(([value, { title }]) => el("option", { value }, title)),
+);
 choiceForm.game.addEventListener("change", () => {
   keepInHistory();
   open({ game: choiceForm.game.value, side: sideField.value, strength: strengthField.value });

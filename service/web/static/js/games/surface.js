@@ -87,7 +87,14 @@ export class Surface {
     const onward = this.#controls.filter((spot) => spot.moves);
     const start = nearest(onward, this.#cursor ?? { x: this.#picture.width / 2, y: this.#picture.height / 2 });
     if (start) start.button.tabIndex = 0;
-    if (offBoard.length) this.#element.append(el("div", { class: "row" }, offBoard.map((each) => this.#moveButton(each))));
+    if (offBoard.length)
+      this.#element.append(
+        el(
+          "div",
+          { class: "row" },
+          offBoard.map((each) => this.#moveButton(each)),
+        ),
+      );
   }
 
   /** What can be pressed: the next step of a move, a chosen spot (to let go), or another piece in its place. */
@@ -97,7 +104,8 @@ export class Surface {
     if (chosen.length === 1) {
       for (const { path } of moves) if (path.length > 1) presses.set(path[0], { leadsTo: [path[0]], look: "round" });
     }
-    for (const id of chosen) presses.set(id, { leadsTo: [], look: "round is-chosen", remark: "chosen; press to let go" });
+    for (const id of chosen)
+      presses.set(id, { leadsTo: [], look: "round is-chosen", remark: "chosen; press to let go" });
     const going = moves.filter(({ path }) => startsWith(path, chosen));
     for (const [id, through] of Map.groupBy(going, ({ path }) => path[chosen.length])) {
       presses.set(id, { leadsTo: [...chosen, id], moves: through });
@@ -166,5 +174,8 @@ function nearest(spots, { x, y }) {
 function neighbour(spots, from, key) {
   const way = key === "ArrowRight" || key === "ArrowDown" ? 1 : -1;
   if (key === "ArrowLeft" || key === "ArrowRight") return spots[spots.indexOf(from) + way];
-  return nearest(spots.filter(({ y }) => way * (y - from.y) > 0), from);
+  return nearest(
+    spots.filter(({ y }) => way * (y - from.y) > 0),
+    from,
+  );
 }

@@ -23,7 +23,9 @@ export const byProof = (value, exact) => (exact || value ? byResult(value, exact
 export function byMen(value, exact) {
   if (exact) return byResult(value, exact);
   if (Math.abs(value) < LEAST_LEAD_IN_MEN) return { words: "about even" };
-  return { words: `about ${plural(Number(Math.abs(value).toFixed(1)), "man", "men")} ${value > 0 ? "ahead" : "behind"}` };
+  return {
+    words: `about ${plural(Number(Math.abs(value).toFixed(1)), "man", "men")} ${value > 0 ? "ahead" : "behind"}`,
+  };
 }
 
 export function byLead(value, exact) {
@@ -47,7 +49,8 @@ export function badge(entry, board, isBest) {
 
 export const inWords = (entry, board) => `${described(entry, board).words} (${entry.exact ? "exact" : "estimated"})`;
 
-export const bestFirst = (entries) => entries.toSorted((one, other) => other.value - one.value || other.exact - one.exact);
+export const bestFirst = (entries) =>
+  entries.toSorted((one, other) => other.value - one.value || other.exact - one.exact);
 
 export function valuesInWords(analysis, board) {
   const equals = Map.groupBy(bestFirst(analysis.moves), ({ value, exact }) => `${value} ${exact}`);
@@ -55,14 +58,23 @@ export function valuesInWords(analysis, board) {
     const more = entries.length > MOST_NAMED ? ` and ${count(entries.length - MOST_NAMED)} more` : "";
     const [entry] = entries;
     return [
-      entries.slice(0, MOST_NAMED).map(({ move }) => move).join(" · ") + more,
+      entries
+        .slice(0, MOST_NAMED)
+        .map(({ move }) => move)
+        .join(" · ") + more,
       [badge(entry, board), " ", described(entry, board).words],
       entry.exact ? "exact" : "estimated",
     ];
   });
   const depth = analysis.depth ? `, up to ${plural(analysis.depth, "move")} ahead` : "";
   return [
-    el("p", { role: "status" }, "The engine would play ", el("b", {}, analysis.best_move), `: ${inWords(analysis, board)}.`),
+    el(
+      "p",
+      { role: "status" },
+      "The engine would play ",
+      el("b", {}, analysis.best_move),
+      `: ${inWords(analysis, board)}.`,
+    ),
     table("Values", ["Moves", "Worth to you", "Certainty"], rows),
     analysis.line.length > 1 && el("small", {}, `It expects: ${analysis.line.join(" · ")}`),
     el(

@@ -89,7 +89,11 @@ async function solve(task) {
 
 async function makeUnique(task) {
   const { palette, title } = stage.puzzle;
-  await design(task, { json: { grid: asLines(stage.grids.solution), palette, title, ...limit() } }, stage.drawingPalette);
+  await design(
+    task,
+    { json: { grid: asLines(stage.grids.solution), palette, title, ...limit() } },
+    stage.drawingPalette,
+  );
   find("#board").focus({ preventScroll: true });
 }
 
@@ -104,7 +108,9 @@ async function design(task, request, paints) {
 async function hint(task) {
   await readTyped(task);
   const { marks } = stage.grids;
-  const { result } = await task.job("/solvers/nonogram-hint", { json: { ...stage.puzzle, grid: asLines(marks), ...limit() } });
+  const { result } = await task.job("/solvers/nonogram-hint", {
+    json: { ...stage.puzzle, grid: asLines(marks), ...limit() },
+  });
   for (const { row, column, value } of result.cells) marks[row][column] = value;
   stage.tell(ofHint(result), "marks");
 }
@@ -136,7 +142,8 @@ async function open(task) {
 
 async function save(task, format) {
   await readTyped(task);
-  const id = answered ?? (await task.job("/solvers/nonogram", { json: { ...stage.puzzle, time_limit: SAVING_SECONDS } })).id;
+  const id =
+    answered ?? (await task.job("/solvers/nonogram", { json: { ...stage.puzzle, time_limit: SAVING_SECONDS } })).id;
   await download(path`/jobs/${id}/file`, { format }, `nonogram.${format}`, { signal: task.signal });
 }
 

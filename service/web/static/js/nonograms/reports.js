@@ -20,7 +20,8 @@ function figures({ difficulty, stats }) {
 
 function differences(grid, other) {
   const second = asCells(other);
-  const differing = (cells, row) => cells.flatMap((cell, column) => (cell === second[row][column] ? [] : { row, column }));
+  const differing = (cells, row) =>
+    cells.flatMap((cell, column) => (cell === second[row][column] ? [] : { row, column }));
   return asCells(grid).flatMap(differing);
 }
 
@@ -34,7 +35,12 @@ export function ofSolution(result) {
     verdict(result, SOLVED[result.uniqueness]),
     other && el("p", {}, `The two solutions differ in the ${plural(ringed.length, "ringed cell")}.`),
     partial && el("p", {}, "The cells shown are proved, and those with ? are still open."),
-    suspects.length > 0 && el("ul", {}, suspects.map((line) => el("li", {}, question(line)))),
+    suspects.length > 0 &&
+      el(
+        "ul",
+        {},
+        suspects.map((line) => el("li", {}, question(line))),
+      ),
     !suspects.length && conflict.length > 0 && el("p", {}, `Look at the outlined clues: ${listed(names)}.`),
     figures(result),
   ];
@@ -45,7 +51,8 @@ export function ofHint(result) {
   const { status, explanation, cells, line, mistakes, broken_lines: broken } = result;
   const words = [
     status !== "solved" && !cells.length && verdict(result),
-    mistakes.length > 0 && el("p", { class: "verdict unsolvable" }, `${plural(mistakes.length, "mistake")}, marked with !`),
+    mistakes.length > 0 &&
+      el("p", { class: "verdict unsolvable" }, `${plural(mistakes.length, "mistake")}, marked with !`),
     cells.length > 0 && el("p", { class: "verdict" }, sentence(`${plural(cells.length, "new cell")}, ringed`)),
     el("p", {}, explanation),
     cells.length > 0 && result.reason && el("p", { class: "muted" }, result.reason),
@@ -54,7 +61,9 @@ export function ofHint(result) {
 }
 
 export function ofDesign(result) {
-  const changes = result.changed.length ? `Changed: ${plural(result.changed.length, "cell")}, ringed.` : "No cell had to change.";
+  const changes = result.changed.length
+    ? `Changed: ${plural(result.changed.length, "cell")}, ringed.`
+    : "No cell had to change.";
   const words = [verdict(result, "This puzzle has exactly one solution"), el("p", {}, changes), figures(result)];
   return { words, ringed: result.changed };
 }

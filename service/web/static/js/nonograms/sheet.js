@@ -74,7 +74,9 @@ export class Sheet {
     const note = this.#notes.get(`${row},${column}`);
     const fill = this.#fills[value];
     const isInLine = this.#named.row.has(row) || this.#named.column.has(column);
-    const sign = { [EMPTY]: view === "marks" ? "×" : "", [UNDECIDED]: view === "marks" ? "" : "?", [FILLED]: "" }[value];
+    const sign = { [EMPTY]: view === "marks" ? "×" : "", [UNDECIDED]: view === "marks" ? "" : "?", [FILLED]: "" }[
+      value
+    ];
     return {
       fill,
       text: note === "wrong" ? "!" : (sign ?? (letters ? value : "")),

@@ -71,7 +71,12 @@ export class Stage {
     find("#hint").hidden = find("#give-up").hidden = view !== "marks";
     find("#check").hidden = view !== "drawing";
     find("#lettering").hidden = !isInColor(palette);
-    fill(find("#title"), puzzle.title || "Puzzle", " ", el("small", {}, `${puzzle.columns.length} × ${puzzle.rows.length}`));
+    fill(
+      find("#title"),
+      puzzle.title || "Puzzle",
+      " ",
+      el("small", {}, `${puzzle.columns.length} × ${puzzle.rows.length}`),
+    );
     fill(find("#here"), isEditable && "Press or drag over cells; or use the arrow keys and space.");
     fill(find("#report"), report.words).inert = false;
     this.#showViews();

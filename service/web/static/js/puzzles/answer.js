@@ -63,7 +63,16 @@ function comparison({ comparison: runs }) {
   ].filter(([, of]) => runs.some((run) => (of(run) ?? null) !== null));
   const rows = runs.map((run) => columns.map(([, of]) => of(run)));
   const title = "The algorithms compared";
-  return el("div", { class: "card" }, el("h2", {}, title), table(title, columns.map(([heading]) => heading), rows));
+  return el(
+    "div",
+    { class: "card" },
+    el("h2", {}, title),
+    table(
+      title,
+      columns.map(([heading]) => heading),
+      rows,
+    ),
+  );
 }
 
 async function batch(task, job, picture) {

@@ -78,7 +78,13 @@ function checkbox(name, label, hint) {
 
 function checkboxes(name, label, hint, choices) {
   const boxes = choices.map((value) => el("label", {}, el("input", { name, type: "checkbox", value }), value));
-  const element = el("fieldset", { class: "field" }, el("legend", {}, label), el("div", { class: "choices" }, boxes), hint);
+  const element = el(
+    "fieldset",
+    { class: "field" },
+    el("legend", {}, label),
+    el("div", { class: "choices" }, boxes),
+    hint,
+  );
   const controls = findAll("input", element);
   const ticked = () => choices.filter((_, place) => controls[place].checked);
   return {
@@ -91,7 +97,11 @@ function checkboxes(name, label, hint, choices) {
 function select(name, choices, isOptional) {
   const values = isOptional ? [undefined, ...choices] : choices;
   const inWords = (value) => ({ undefined: "by default", true: "yes", false: "no" })[value] ?? value;
-  const control = el("select", { name }, values.map((value) => el("option", {}, inWords(value))));
+  const control = el(
+    "select",
+    { name },
+    values.map((value) => el("option", {}, inWords(value))),
+  );
   return {
     control,
     get: () => values[control.selectedIndex],

@@ -25,7 +25,9 @@ export function figuresOf(entries) {
 export function members(entries, isFolded = false, depth = 0) {
   return entries
     .filter(([, value]) => !isEmpty(value) && !isFigure(value))
-    .map(([name, value]) => el("details", { open: !isFolded }, el("summary", {}, sentence(name)), view(name, value, depth)));
+    .map(([name, value]) =>
+      el("details", { open: !isFolded }, el("summary", {}, sentence(name)), view(name, value, depth)),
+    );
 }
 
 export const columnsOf = (rows) =>
@@ -76,7 +78,10 @@ export const tint = (index) => `color-mix(in srgb, ${hue(index)} 35%, var(--card
 
 /** It reads no more of a long list than there is room for. */
 function inWords(value, room, isInner = false) {
-  let text = typeof value === "number" ? String(Number(value.toPrecision(10))) : String(typeof value === "object" ? "" : (value ?? ""));
+  let text =
+    typeof value === "number"
+      ? String(Number(value.toPrecision(10)))
+      : String(typeof value === "object" ? "" : (value ?? ""));
   if (value && typeof value === "object") {
     const parts = [];
     let used = 0;

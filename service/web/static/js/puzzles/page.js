@@ -50,7 +50,9 @@ async function solve(task) {
   show(null);
   const values = fields.values();
   const asText = ([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)];
-  const options = file ? { files: { file }, query: Object.fromEntries(Object.entries(values).map(asText)) } : { json: values };
+  const options = file
+    ? { files: { file }, query: Object.fromEntries(Object.entries(values).map(asText)) }
+    : { json: values };
   const job = await task.job(path`/solvers/${solver.name}`, options);
   const parts = await answerTo(task, job, solver);
   task.signal.throwIfAborted();
@@ -71,12 +73,18 @@ function runExample(name) {
 async function start(task) {
   solvers = await getAll("/solvers", {}, { quiet: true, signal: task.signal });
   const names = solvers.map(({ name }) => name).sort();
-  fill(picker, names.map((name) => el("option", { value: name }, titleOf(name))));
+  fill(
+    picker,
+    names.map((name) => el("option", { value: name }, titleOf(name))),
+  );
   const watch = (name) => () => {
     runExample(name);
     picker.focus({ preventScroll: true }); // the button is about to go
   };
-  fill(find("#gallery"), names.filter((name) => name in PICTURES).map((name) => button(titleOf(name), watch(name))));
+  fill(
+    find("#gallery"),
+    names.filter((name) => name in PICTURES).map((name) => button(titleOf(name), watch(name))),
+  );
   return true;
 }
 

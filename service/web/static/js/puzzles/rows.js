@@ -22,8 +22,7 @@ export async function rowBrowser(firstTask, job, canOpen, open) {
     // Lists come last, so that the figures are in sight.
     const isList = (name) => items.some((row) => Array.isArray(row[name]));
     const columns = columnsOf(items).sort((one, other) => isList(one) - isList(other));
-    const first = (row) =>
-      canOpen(row) ? button(`Show ${count(row.number)}`, () => open(row)) : brief(row.number);
+    const first = (row) => (canOpen(row) ? button(`Show ${count(row.number)}`, () => open(row)) : brief(row.number));
     const rows = items.map((row) => columns.map((name) => (name === "number" ? first(row) : brief(row[name]))));
     fill(holder, table("Puzzles", columns.map(sentence), rows));
     place.textContent = `${count(page * PAGE_ROWS + 1)} to ${count(page * PAGE_ROWS + items.length)} of ${count(total)}`;

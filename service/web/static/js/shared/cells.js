@@ -18,7 +18,12 @@ export class Cells {
     this.#cells = range(rows).map(() => range(columns).map(() => el("div", { role: press && "gridcell" })));
     this.element = el(
       "div",
-      { class: "cells", role: press ? "grid" : "img", "aria-label": label, style: { "--columns": columns, "--cell": size ?? "" } },
+      {
+        class: "cells",
+        role: press ? "grid" : "img",
+        "aria-label": label,
+        style: { "--columns": columns, "--cell": size ?? "" },
+      },
       this.#cells.map((cells) => el("div", { role: press && "row" }, cells)),
     );
     if (press) this.#listen(press);

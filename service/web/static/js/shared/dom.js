@@ -23,7 +23,8 @@ export function fill(element, ...children) {
   return element;
 }
 
-export const button = (text, onclick, attributes = {}) => el("button", { type: "button", onclick, ...attributes }, text);
+export const button = (text, onclick, attributes = {}) =>
+  el("button", { type: "button", onclick, ...attributes }, text);
 
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 

@@ -26,13 +26,15 @@ export function showErrors(form, problem, blame) {
     (control?.closest(".field") ?? form).append(message);
     control?.setAttribute("aria-invalid", "true");
     control?.setAttribute("aria-describedby", message.id);
-    for (let fold = control; (fold = fold?.parentElement.closest("details")); ) fold.open = true;
+    for (let fold = control; (fold = fold?.parentElement.closest("details"));) fold.open = true;
     message.scrollIntoView({ block: "nearest" });
   }
 }
 
 function findingsOf(problem) {
-  const texts = problem.errors?.map(({ field, detail }) => (field ? `${field}: ${detail}` : detail)) ?? [problem.detail];
+  const texts = problem.errors?.map(({ field, detail }) => (field ? `${field}: ${detail}` : detail)) ?? [
+    problem.detail,
+  ];
   return texts.map((text) => {
     const [lead = "", field = "", place = ""] = text.match(LEADING_FIELD) ?? [];
     return { field, place, detail: text.slice(lead.length) };

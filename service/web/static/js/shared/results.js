@@ -34,7 +34,11 @@ export function table(label, headings, rows) {
       "table",
       {},
       el("thead", {}, el("tr", {}, headings.map(cell("th")))),
-      el("tbody", {}, rows.map((row) => el("tr", {}, row.map(cell("td"))))),
+      el(
+        "tbody",
+        {},
+        rows.map((row) => el("tr", {}, row.map(cell("td")))),
+      ),
     ),
   );
 }

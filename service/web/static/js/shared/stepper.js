@@ -47,7 +47,10 @@ export function stepper(steps, show, { step = 0, playing = false, noun = "Move" 
     goTo(target());
   };
   const control = (symbol, label, target) => button(symbol, jump(target), { "aria-label": label });
-  slider.addEventListener("input", jump(() => slider.valueAsNumber));
+  slider.addEventListener(
+    "input",
+    jump(() => slider.valueAsNumber),
+  );
   const element = el(
     "div",
     { class: "stepper", role: "group", "aria-label": "Steps" },
@@ -74,7 +77,8 @@ export function replayer(start, moves, play) {
   let played = 0;
   return (step) => {
     const nearest = Math.min(Math.floor(step / stride), kept.length - 1);
-    if (step < played || nearest * stride > played) [position, played] = [structuredClone(kept[nearest]), nearest * stride];
+    if (step < played || nearest * stride > played)
+      [position, played] = [structuredClone(kept[nearest]), nearest * stride];
     while (played < step) {
       play(position, moves[played++]);
       if (played === kept.length * stride) kept.push(structuredClone(position));

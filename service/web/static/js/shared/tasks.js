@@ -83,10 +83,15 @@ class Task {
 
   /** POSTs, and answers with the job once it has succeeded. The options are those of `call`. */
   async job(route, options = {}) {
-    const timer = setTimeout(() => this.#showProgress({ stage: options.files ? "sending" : "working" }), QUIET_MILLISECONDS);
+    const timer = setTimeout(
+      () => this.#showProgress({ stage: options.files ? "sending" : "working" }),
+      QUIET_MILLISECONDS,
+    );
     // Only an upload is broken off, for we need a job's id to cancel it.
     const signal = options.files ? this.signal : undefined;
-    let job = await call("POST", route, { ...options, signal, headers: { Prefer: "wait=1" } }).finally(() => clearTimeout(timer));
+    let job = await call("POST", route, { ...options, signal, headers: { Prefer: "wait=1" } }).finally(() =>
+      clearTimeout(timer),
+    );
     while (!job.ended_at) {
       this.#unfinishedJob = job.id;
       if (this.signal.aborted) this.abort();
@@ -110,7 +115,8 @@ class Task {
   abort() {
     this.#controller.abort();
     this.hideProgress();
-    if (this.#unfinishedJob) call("POST", path`/jobs/${this.#unfinishedJob}/cancel`, { quiet: true, keepalive: true }).catch(() => {});
+    if (this.#unfinishedJob)
+      call("POST", path`/jobs/${this.#unfinishedJob}/cancel`, { quiet: true, keepalive: true }).catch(() => {});
     this.#unfinishedJob = null;
   }
 
@@ -122,7 +128,11 @@ class Task {
   #showProgress({ stage, done, total, compiling }) {
     if (this.signal.aborted) return;
     if (!this.#panel) {
-      const parts = [el("span", { role: "status" }), el("progress", { "aria-label": "Progress" }), button("Cancel", () => this.abort())];
+      const parts = [
+        el("span", { role: "status" }),
+        el("progress", { "aria-label": "Progress" }),
+        button("Cancel", () => this.abort()),
+      ];
       this.#panel = el("div", { class: "progress" }, parts);
       (find("[data-progress]", this.#form) ?? this.#form).append(this.#panel);
     }

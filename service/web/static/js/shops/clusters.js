@@ -10,12 +10,28 @@ const SHOWN = 3;
 export function clusterCard({ cluster, size, typical, more, less, attributes }, choose) {
   const mark = categoryMark(cluster);
   const list = (title, findings, inWords) =>
-    findings.length > 0 && el("div", {}, el("b", {}, title), el("ul", {}, findings.slice(0, SHOWN).map((each) => el("li", {}, inWords(each)))));
+    findings.length > 0 &&
+    el(
+      "div",
+      {},
+      el("b", {}, title),
+      el(
+        "ul",
+        {},
+        findings.slice(0, SHOWN).map((each) => el("li", {}, inWords(each))),
+      ),
+    );
   return el(
     "li",
     { class: "card", style: { "--fill": mark.fill } },
     el("h3", {}, swatch(mark), clusterName(cluster)),
-    el("p", {}, `${plural(size, "record")}. The most typical is `, button(typical, () => choose(typical), { class: "name" }), "."),
+    el(
+      "p",
+      {},
+      `${plural(size, "record")}. The most typical is `,
+      button(typical, () => choose(typical), { class: "name" }),
+      ".",
+    ),
     list("More of its sales", more, product),
     list("Less of its sales", less, product),
     list("What else sets it apart", attributes, attribute),

@@ -42,7 +42,10 @@ export class ShopMap {
   }
 
   single(id, neighbours = []) {
-    this.#plot.single(this.shops.get(id), neighbours.map((other) => this.shops.get(other)));
+    this.#plot.single(
+      this.shops.get(id),
+      neighbours.map((other) => this.shops.get(other)),
+    );
   }
 
   idsLike(text) {
@@ -64,7 +67,11 @@ export class ShopMap {
 
   #paint() {
     const members = Map.groupBy(this.#placed, (shop) => shop.cluster);
-    const ofCluster = ({ cluster }) => ({ label: String(cluster + 1), mark: categoryMark(cluster), points: members.get(cluster) ?? [] });
+    const ofCluster = ({ cluster }) => ({
+      label: String(cluster + 1),
+      mark: categoryMark(cluster),
+      points: members.get(cluster) ?? [],
+    });
     const series = menu.value ? seriesBy(this.#placed, (shop) => shop[menu.value]) : this.#clusters.map(ofCluster);
     this.#plot.paint(menu.selectedOptions[0].text, series);
   }

@@ -23,7 +23,11 @@ const source = new Source("shop", (dataset) => {
   find("#result").hidden = true;
   if (!dataset) return;
   const own = el("option", { value: "" }, dataset.columns?.basket?.join(" and ") || "Record");
-  fill(form.by, own, dataset.attributes.map((name) => el("option", { value: name }, name)));
+  fill(
+    form.by,
+    own,
+    dataset.attributes.map((name) => el("option", { value: name }, name)),
+  );
 });
 
 async function draw(task) {
@@ -33,10 +37,18 @@ async function draw(task) {
   const shops = await task.waitFor("fetching the points", fetched);
   stop(shopForm);
   [map, asked] = [new ShopMap(shops, result, ({ id }) => choose(id)), options];
-  const sampled = shops.length < result.total ? [`The map shows ${count(shops.length)} of the ${count(result.total)} records, evenly chosen.`] : [];
+  const sampled =
+    shops.length < result.total
+      ? [`The map shows ${count(shops.length)} of the ${count(result.total)} records, evenly chosen.`]
+      : [];
   fill(
     find("#found"),
-    el("div", {}, el("h2", {}, `${plural(result.records, "record")} in ${plural(result.k, "cluster")}`), el("p", {}, result.verdict)),
+    el(
+      "div",
+      {},
+      el("h2", {}, `${plural(result.records, "record")} in ${plural(result.k, "cluster")}`),
+      el("p", {}, result.verdict),
+    ),
     facts({
       "Silhouette (1 is well apart)": result.silhouette,
       "Stability (1 is firm)": result.stability,
@@ -45,8 +57,14 @@ async function draw(task) {
     }),
     notes([...result.warnings.filter((warning) => warning !== result.verdict), ...sampled]),
   );
-  fill(find("#clusters"), result.clusters.map((cluster) => clusterCard(cluster, choose)));
-  fill(find("#portrait"), el("p", { class: "placeholder" }, "Choose a point on the map to see its neighbours, and what sets it apart."));
+  fill(
+    find("#clusters"),
+    result.clusters.map((cluster) => clusterCard(cluster, choose)),
+  );
+  fill(
+    find("#portrait"),
+    el("p", { class: "placeholder" }, "Choose a point on the map to see its neighbours, and what sets it apart."),
+  );
   shopForm.reset();
   suggestNames();
   find("#result").hidden = false;
@@ -68,9 +86,16 @@ async function portray(task) {
   const json = { ids: [id], nearest: NEIGHBOURS, by, metric, normalize, time_limit };
   const neighbours = (await task.job(source.route("distances"), { json })).result.rows;
   const { total, rows } = profile.result;
-  const last = total > rows.length ? (await task.get(path`/jobs/${profile.id}/rows`, { cursor: total - 10 }, { quiet: true })).items : rows;
-  map.single(id, neighbours.map(({ other }) => other));
-  const hadFocus = find("#portrait").contains(document.activeElement) || find("#clusters").contains(document.activeElement);
+  const last =
+    total > rows.length
+      ? (await task.get(path`/jobs/${profile.id}/rows`, { cursor: total - 10 }, { quiet: true })).items
+      : rows;
+  map.single(
+    id,
+    neighbours.map(({ other }) => other),
+  );
+  const hadFocus =
+    find("#portrait").contains(document.activeElement) || find("#clusters").contains(document.activeElement);
   fill(find("#portrait"), portrait({ ...profile.result, last, neighbours }, map, choose));
   if (hadFocus) find("#portrait h2").focus();
   reveal(shopForm);
@@ -78,7 +103,10 @@ async function portray(task) {
 
 function suggestNames() {
   const names = map.idsLike(shopForm.shop.value).slice(0, SUGGESTED_NAMES);
-  fill(find("#names"), names.map((value) => el("option", { value })));
+  fill(
+    find("#names"),
+    names.map((value) => el("option", { value })),
+  );
 }
 
 onSubmit(form, draw);

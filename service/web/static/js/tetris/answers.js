@@ -46,7 +46,13 @@ export function chance(result, { save, board }) {
   return [
     verdict(result, `${chanceText(share)} of the queues clear the board`),
     el("meter", { value: share, "aria-label": "The share of the queues that clear" }),
-    facts({ Clear: successes, Fail: failures, Undecided: partial?.undecided, Queues: total, Time: duration(stats.seconds) }),
+    facts({
+      Clear: successes,
+      Fail: failures,
+      Undecided: partial?.undecided,
+      Queues: total,
+      Time: duration(stats.seconds),
+    }),
     solutions?.length > 0 && chooser(`${cover}: ${count(solutions.length)}`, board, solutions, served),
     failures > 0 && [
       el("h3", {}, failures > rows.length ? `The first ${count(rows.length)} that fail` : "The queues that fail"),

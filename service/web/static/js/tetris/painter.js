@@ -30,7 +30,10 @@ export class Painter {
       this.#tally();
       this.#changed();
     };
-    const holder = fill(find("#board"), new Cells({ rows: height, columns: width, label: "The board", look, press }).element);
+    const holder = fill(
+      find("#board"),
+      new Cells({ rows: height, columns: width, label: "The board", look, press }).element,
+    );
     holder.scrollTop = holder.scrollHeight;
     find("[name=rows]").value = height;
     find("[name=columns]").value = width;

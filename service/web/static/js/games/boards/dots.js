@@ -25,8 +25,20 @@ export const dotsAndBoxes = {
       } else if (across || down) {
         const ends = [-1, 1].map((step) => [row + step * down, column + step * across]);
         const look = symbol === " " ? "gone" : `drawn ${symbol === was ? "" : "changed"}`;
-        lines.push(line(ends.map((end) => [at(end[1]), at(end[0])]), look));
-        spots.push({ id: ends.map((end) => dotName(...end)).join("-"), x, y, width: 0.95, height: 0.95, look: "round" });
+        lines.push(
+          line(
+            ends.map((end) => [at(end[1]), at(end[0])]),
+            look,
+          ),
+        );
+        spots.push({
+          id: ends.map((end) => dotName(...end)).join("-"),
+          x,
+          y,
+          width: 0.95,
+          height: 0.95,
+          look: "round",
+        });
       } else {
         dots.push(circle(x, y, 0.11, "ink"));
         if (!row) dots.push(text(x, 0.2, letter(column / 2)));

@@ -80,7 +80,8 @@ export const connectFour = {
   plan({ board, before }) {
     const [height, width, top] = [board.length, board[0].length, 0.9];
     const cells = cellsOf(board, before).map((cell) => ({ ...cell, x: cell.column + 0.5, y: top + cell.row + 0.5 }));
-    const hole = ({ x, y }) => `M${x - HOLE} ${y}a${HOLE} ${HOLE} 0 1 0 ${2 * HOLE} 0a${HOLE} ${HOLE} 0 1 0 ${-2 * HOLE} 0`;
+    const hole = ({ x, y }) =>
+      `M${x - HOLE} ${y}a${HOLE} ${HOLE} 0 1 0 ${2 * HOLE} 0a${HOLE} ${HOLE} 0 1 0 ${-2 * HOLE} 0`;
     const dropped = (cell) => {
       const piece = stone(cell.x, cell.y, sideOf(cell.symbol));
       return isNew(cell) ? group("falls", { "--down": 0.4 - cell.y }, piece, lastMark(cell.x, cell.y)) : piece;

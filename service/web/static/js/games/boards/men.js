@@ -21,13 +21,18 @@ function menOn(cells, drawMan, route, held) {
   };
   const taken = ({ x, y, was }) => [text(x, y, "×", "pale strong", 0.6), group("fades", {}, drawMan(x, y, was))];
   return [
-    route.length > 1 && line(route.map(({ x, y }) => [x, y]), "trail"),
+    route.length > 1 &&
+      line(
+        route.map(({ x, y }) => [x, y]),
+        "trail",
+      ),
     cells.filter((cell) => isMan(cell.was) && !isMan(cell.symbol) && cell !== start).map(taken),
     cells.filter(({ symbol }) => isMan(symbol)).map(standing),
   ];
 }
 
-const spotsOf = (cells) => cells.map(({ id, x, y, symbol }) => ({ id, x, y, look: isMan(symbol) ? "ring" : "dot round" }));
+const spotsOf = (cells) =>
+  cells.map(({ id, x, y, symbol }) => ({ id, x, y, look: isMan(symbol) ? "ring" : "dot round" }));
 const named = (cells, ids) => ids.map((id) => cells.find((cell) => cell.id === id));
 
 const CHECKERS_COLOURS = ["black", "white"];
@@ -75,9 +80,21 @@ const MORRIS_COLOURS = ["white", "black"];
 const MIDDLE = centre(3);
 
 function grooves() {
-  const spoke = ([across, down]) => line([1, 3].map((out) => [MIDDLE + across * out, MIDDLE + down * out]), "groove");
+  const spoke = ([across, down]) =>
+    line(
+      [1, 3].map((out) => [MIDDLE + across * out, MIDDLE + down * out]),
+      "groove",
+    );
   const squares = [2, 4, 6].map((size) => box(MIDDLE, MIDDLE, size, size, "groove"));
-  return [squares, [[0, 1], [0, -1], [1, 0], [-1, 0]].map(spoke)];
+  return [
+    squares,
+    [
+      [0, 1],
+      [0, -1],
+      [1, 0],
+      [-1, 0],
+    ].map(spoke),
+  ];
 }
 
 export const morris = {

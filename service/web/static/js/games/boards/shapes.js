@@ -24,7 +24,11 @@ export const lastMark = (x, y) => circle(x, y, 0.09, "last");
 /** The first player's cross, or the second's nought. */
 export function sign(x, y, side, reach = 0.26) {
   if (side) return circle(x, y, reach, "mark second");
-  const stroke = (slope) => line([-reach, reach].map((step) => [x + step, y + slope * step]), "mark first");
+  const stroke = (slope) =>
+    line(
+      [-reach, reach].map((step) => [x + step, y + slope * step]),
+      "mark first",
+    );
   return [stroke(1), stroke(-1)];
 }
 

@@ -31,7 +31,13 @@ export const matrix = {
       return { id: `${row + 1}`, label: `Row ${row + 1}`, x: MARGIN + width / 2, y: centre(row), width, look: "end" };
     };
     const columnSpot = (_, column) => {
-      return { id: `${column + 1}`, label: `Column ${column + 1}`, x: centre(column), y: centre(pickedRow), look: "foot" };
+      return {
+        id: `${column + 1}`,
+        label: `Column ${column + 1}`,
+        x: centre(column),
+        y: centre(pickedRow),
+        look: "foot",
+      };
     };
     return {
       width: MARGIN + columns + 1,
@@ -62,7 +68,8 @@ function levelsThatFit(tree) {
   }
 }
 
-const shortened = (name) => ([...name].length > LONGEST_NAME ? `${[...name].slice(0, LONGEST_NAME - 1).join("")}…` : name);
+const shortened = (name) =>
+  [...name].length > LONGEST_NAME ? `${[...name].slice(0, LONGEST_NAME - 1).join("")}…` : name;
 const chooser = (x, y, side) => (side ? circle(x, y, 0.22, "node second") : box(x, y, 0.42, 0.42, "node first", 0.04));
 
 export const tree = {
@@ -90,7 +97,16 @@ export const tree = {
       const x = 0.5 + level * LEVEL;
       const y = children.length ? (children[0].y + children.at(-1).y) / 2 : (ends++ + 0.7) * LEAF;
       for (const { name, isTaken, ...to } of children) {
-        lines.push(line([[x, y], [x + 0.6, to.y], [to.x, to.y]], isTaken ? "rule branch" : "rule"));
+        lines.push(
+          line(
+            [
+              [x, y],
+              [x + 0.6, to.y],
+              [to.x, to.y],
+            ],
+            isTaken ? "rule branch" : "rule",
+          ),
+        );
         nodes.push(text(x + 0.65, to.y - 0.2, shortened(name), "note start", 0.26));
         const spot = { id: name, x: x + 1.75, y: to.y, width: 2.3, height: LEAF, look: "foot" };
         if (isOnTheWay && level === way.length) spots.push(spot);

@@ -28,5 +28,9 @@ export function graphSliding({ edges, tokens, goal, moves, parts }) {
     name: ({ from, to }) => `${from}→${to}`,
     tell: ({ token, from, to }) => `${token} goes from ${from} to ${to}`,
   });
-  return [played, note("In brackets is the token that must end on a vertex."), members([["parts", parts]], Boolean(moves))];
+  return [
+    played,
+    note("In brackets is the token that must end on a vertex."),
+    members([["parts", parts]], Boolean(moves)),
+  ];
 }

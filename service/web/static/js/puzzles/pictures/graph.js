@@ -20,7 +20,9 @@ export function drawnGraph(edges, { coordinates, directed } = {}) {
   const [width, height] = extents.map((values) => Math.max(...values) - Math.min(...values) + 2 * MARGIN);
   const at = new Map(names.map((name, place) => [name, [points[place][0] - left, points[place][1] - top]]));
   const isWeighted = edges.length <= MOST_LABELLED_EDGES && edges.some(([, , weight = 1]) => weight !== 1);
-  const lines = edges.map(([from, to, weight]) => edge(at.get(from), at.get(to), isWeighted && String(weight), directed));
+  const lines = edges.map(([from, to, weight]) =>
+    edge(at.get(from), at.get(to), isWeighted && String(weight), directed),
+  );
   return { at, picture: (label, above, beneath) => stage(label, width, height, 8, beneath, lines, above) };
 }
 
@@ -38,7 +40,9 @@ function edge([x1, y1], [x2, y2], label, isDirected) {
 /** North is up. */
 function scaled(given) {
   const points = given.map(([x, y = 0]) => [x, -y]);
-  const spans = [0, 1].map((axis) => points.map((point) => point[axis])).map((all) => Math.max(...all) - Math.min(...all));
+  const spans = [0, 1]
+    .map((axis) => points.map((point) => point[axis]))
+    .map((all) => Math.max(...all) - Math.min(...all));
   const scale = (1.3 * Math.sqrt(points.length)) / (Math.max(...spans) || 1);
   return points.map((point) => point.map((value) => value * scale));
 }
@@ -53,7 +57,8 @@ function distancesIn(names, edges) {
   }
   const reached = names.map((_, source) => {
     const steps = new Map([[source, 0]]);
-    for (const [vertex, far] of steps) for (const next of neighbours[vertex]) if (!steps.has(next)) steps.set(next, far + 1);
+    for (const [vertex, far] of steps)
+      for (const next of neighbours[vertex]) if (!steps.has(next)) steps.set(next, far + 1);
     return steps;
   });
   const apart = 1 + Math.max(...reached.map((steps) => Math.max(...steps.values())));

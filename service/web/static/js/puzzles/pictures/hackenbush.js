@@ -26,17 +26,36 @@ export function hackenbush({ edges, stalks, ground, winner, left_move: leftMove,
     parallels.set(String(points), (parallels.get(String(points)) ?? 0) + 1);
     const { d, middle } = curve(...points, parallels.get(String(points)));
     const cutters = cuts.filter(([, move]) => Object.entries(place).every(([name, value]) => move[name] === value));
-    const mark = cutters.length > 0 && [disc(...middle, 0.17, "vertex"), text(cutters.map(([name]) => name[0]).join(""), ...middle, 0.18)];
+    const mark = cutters.length > 0 && [
+      disc(...middle, 0.17, "vertex"),
+      text(cutters.map(([name]) => name[0]).join(""), ...middle, 0.18),
+    ];
     return [svg("path", { d, class: `branch ${colour}` }), mark];
   });
   const joints = vertices.map((vertex) => {
     const [x, y] = pointOf(vertex);
-    const label = vertex.name && text(vertex.name, x + (vertex.level ? 0.22 : 0), y + (vertex.level ? -0.14 : 0.24), fitting(vertex.name, 0.8, 0.18), "haloed");
+    const label =
+      vertex.name &&
+      text(
+        vertex.name,
+        x + (vertex.level ? 0.22 : 0),
+        y + (vertex.level ? -0.14 : 0.24),
+        fitting(vertex.name, 0.8, 0.18),
+        "haloed",
+      );
     return [disc(x, y, 0.06, "ink"), label];
   });
   return [
     winner && el("p", {}, el("strong", {}, WINNERS[winner])),
-    stage(`A drawing of ${links.length} edges`, width, top + 0.45, 5.5, box(0, top, width, 0.45, "tray"), drawn, joints),
+    stage(
+      `A drawing of ${links.length} edges`,
+      width,
+      top + 0.45,
+      5.5,
+      box(0, top, width, 0.45, "tray"),
+      drawn,
+      joints,
+    ),
     cuts.map(([player, move]) => el("p", {}, cutInWords(player, move))),
     note("Left cuts blue edges (solid), Right red ones (dashed), and either green ones (dotted)."),
   ];

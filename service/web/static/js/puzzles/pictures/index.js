@@ -19,7 +19,7 @@ export const PICTURES = {
   topspin: { draw: topspin, needs: "tokens", shows: ["k"] },
   hanoi: { draw: hanoi, needs: "start" },
   rubik: { draw: rubik, needs: "cube", shows: ["cube", "size"] },
-  sokoban: { draw: sokoban, needs: "level", shows: ["moves"] },
+  sokoban: { draw: sokoban, needs: "level", shows: ["moves", "length"] },
   klotski: { draw: klotski, needs: "board" },
   "graph-sliding": { draw: graphSliding, needs: "edges" },
   route: { draw: route, needs: "visited", shows: ["walls", "directed"], hasRows: true },

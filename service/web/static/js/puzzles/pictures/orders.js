@@ -29,7 +29,15 @@ export function pancake({ stack, moves }) {
   const spatula = piece("spatula", box(0, -0.05, width, 0.1, "pointer"));
   const plate = box(0, stack.length + 0.1, width, 0.3, "wall", { rx: 0.15 });
   return playback({
-    picture: stage(`A stack of ${stack.length} pancakes`, width, stack.length + 0.4, 2, plate, [...pieces.values()], spatula),
+    picture: stage(
+      `A stack of ${stack.length} pancakes`,
+      width,
+      stack.length + 0.4,
+      2,
+      plate,
+      [...pieces.values()],
+      spatula,
+    ),
     start: stack,
     moves,
     play: (sizes, flipped) => reverse(sizes, range(flipped)),
@@ -80,12 +88,16 @@ export function hanoi({ start, moves }) {
   const width = room * start.length;
   const base = box(0, height, width, 0.3, "wall", { rx: 0.15 });
   return playback({
-    picture: stage(`${sizes.length} discs on ${start.length} pegs`, width, height + 1.5, 2, pegs, base, [...pieces.values()]),
+    picture: stage(`${sizes.length} discs on ${start.length} pegs`, width, height + 1.5, 2, pegs, base, [
+      ...pieces.values(),
+    ]),
     start,
     moves,
     play: (towers, [from, to]) => towers[to - 1].push(towers[from - 1].pop()),
     draw: (towers) =>
-      towers.forEach((tower, peg) => tower.forEach((size, level) => put(pieces.get(size), middleOf(peg), height - 1 - level))),
+      towers.forEach((tower, peg) =>
+        tower.forEach((size, level) => put(pieces.get(size), middleOf(peg), height - 1 - level)),
+      ),
     name: ([from, to]) => `${from}→${to}`,
     tell: ([from, to]) => `from peg ${from} to peg ${to}`,
   });

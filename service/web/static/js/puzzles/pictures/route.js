@@ -9,7 +9,10 @@ import { cellsWhere, disc, fitting, note, stage, text, through } from "./stage.j
 const MOST_LETTERED_SQUARES = 2500;
 const LONGEST_SIDE = 16_000; // of a canvas
 // Red, green, blue and opacity. They serve on light paper and on dark.
-const [WALL, DEAR] = [[112, 106, 100, 255], [200, 140, 40, 90]];
+const [WALL, DEAR] = [
+  [112, 106, 100, 255],
+  [200, 140, 40, 90],
+];
 const VISITED = "rgb(60 150 220 / 40%)";
 
 export function route(result) {
@@ -38,9 +41,17 @@ export function route(result) {
   }
 
   const onchange = (event) => watch(runs[event.target.selectedIndex]);
-  const picker = el("select", { onchange }, runs.map(({ algorithm }) => el("option", {}, algorithm)));
+  const picker = el(
+    "select",
+    { onchange },
+    runs.map(({ algorithm }) => el("option", {}, algorithm)),
+  );
   watch(runs[0]);
-  return [runs.length > 1 && el("label", { class: "field narrow" }, el("span", {}, "The visits of"), picker), board.picture, controls];
+  return [
+    runs.length > 1 && el("label", { class: "field narrow" }, el("span", {}, "The visits of"), picker),
+    board.picture,
+    controls,
+  ];
 }
 
 const nameOf = (node) => (Array.isArray(node) ? `row ${node[0]}, column ${node[1]}` : node);
@@ -69,16 +80,32 @@ function maze({ maze: lines, walls, start, goal }) {
   ];
   const dear = width * height <= MOST_LETTERED_SQUARES ? cellsWhere(rows, isDear) : [];
   const prices = dear.map(([row, column]) => text(rows[row][column], column + 0.5, row + 0.5, 0.5));
-  const overlay = stage(`A maze of ${height} by ${width}`, width, height, 3.5, line, prices, end(start, "S"), end(goal, "G"));
+  const overlay = stage(
+    `A maze of ${height} by ${width}`,
+    width,
+    height,
+    3.5,
+    line,
+    prices,
+    end(start, "S"),
+    end(goal, "G"),
+  );
   let [painted, paintedCount] = [null, 0];
   return {
-    picture: el("div", { class: "layers", style: { width: overlay.style.width } }, ground.canvas, visits.canvas, overlay),
+    picture: el(
+      "div",
+      { class: "layers", style: { width: overlay.style.width } },
+      ground.canvas,
+      visits.canvas,
+      overlay,
+    ),
     draw(visited, seen, walked) {
       if (visited !== painted || seen < paintedCount) {
         visits.clearRect(0, 0, width, height);
         [painted, paintedCount] = [visited, 0];
       }
-      for (; paintedCount < seen; paintedCount++) visits.fillRect(visited[paintedCount][1], visited[paintedCount][0], 1, 1);
+      for (; paintedCount < seen; paintedCount++)
+        visits.fillRect(visited[paintedCount][1], visited[paintedCount][0], 1, 1);
       line.setAttribute("points", through(walked));
     },
   };

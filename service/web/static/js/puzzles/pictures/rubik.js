@@ -36,7 +36,9 @@ function stickersOf(size) {
 /** Where a quarter turn of this face takes each sticker. */
 function quarterTurn(stickers, size, { out }) {
   const places = stickers.map(({ point }) => String(point));
-  return stickers.map(({ point }, place) => (dot(point, out) >= size - 1 ? places.indexOf(String(clockwise(point, out))) : place));
+  return stickers.map(({ point }, place) =>
+    dot(point, out) >= size - 1 ? places.indexOf(String(clockwise(point, out))) : place,
+  );
 }
 
 /** The marks in the order of COLOURS: faces, the initials of colours, or anything else. */
@@ -48,9 +50,16 @@ function marksOf(cube) {
 
 export function rubik({ cube, size, moves }) {
   const [stickers, marks] = [stickersOf(size), marksOf(cube)];
-  const turns = Object.fromEntries(Object.entries(FACES).map(([name, face]) => [name, quarterTurn(stickers, size, face)]));
+  const turns = Object.fromEntries(
+    Object.entries(FACES).map(([name, face]) => [name, quarterTurn(stickers, size, face)]),
+  );
   const shapes = stickers.map(({ x, y }) =>
-    svg("g", { class: "sticker" }, box(x + 0.04, y + 0.04, 0.92, 0.92, "solid", { rx: 0.12 }), text("", x + 0.5, y + 0.5, 0.36)),
+    svg(
+      "g",
+      { class: "sticker" },
+      box(x + 0.04, y + 0.04, 0.92, 0.92, "solid", { rx: 0.12 }),
+      text("", x + 0.5, y + 0.5, 0.36),
+    ),
   );
   const [width, height] = [4, 3].map((faces) => faces * (size + GAP) - GAP);
   return playback({

@@ -8,10 +8,15 @@ export function sokoban({ level, moves }) {
   const marked = (marks) => cellsWhere(level, (mark) => marks.includes(mark));
   const [goals, boxes, [player]] = [marked(".*+"), marked("$*"), marked("@+")];
   const goalNames = new Set(goals.map(String));
-  const crates = boxes.map(() => piece("box", box(0.1, 0.1, 0.8, 0.8, "solid crate", { rx: 0.1 }), text("✓", 0.5, 0.5, 0.55)));
+  const crates = boxes.map(() =>
+    piece("box", box(0.1, 0.1, 0.8, 0.8, "solid crate", { rx: 0.1 }), text("✓", 0.5, 0.5, 0.55)),
+  );
   const keeper = piece("player", disc(0.5, 0.5, 0.34, "pointer"), disc(0.5, 0.5, 0.12, "tray"));
   const [width, height] = [Math.max(...level.map((row) => row.length)), level.length];
-  const ground = [squares(marked("#"), "wall"), goals.map(([row, column]) => disc(column + 0.5, row + 0.5, 0.16, "target"))];
+  const ground = [
+    squares(marked("#"), "wall"),
+    goals.map(([row, column]) => disc(column + 0.5, row + 0.5, 0.16, "target")),
+  ];
   const parts = playback({
     picture: stage(`A level with ${boxes.length} boxes`, width, height, 3, ground, crates, keeper),
     start: { player, boxes },
@@ -31,5 +36,8 @@ export function sokoban({ level, moves }) {
     },
     tell: (move) => `${move in STEPS ? "walk" : "push"} ${STEPS[move.toLowerCase()][2]}`,
   });
-  return [parts, note("Each box must reach a dot. A capital letter is a push, and it is the pushes that are made few.")];
+  return [
+    parts,
+    note("Each box must reach a dot. A capital letter is a push, and it is the pushes that are made few."),
+  ];
 }

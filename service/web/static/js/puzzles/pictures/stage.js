@@ -10,7 +10,11 @@ const TALLEST_REM = 28;
 /** A drawing of `width` by `height` units, each of at most `unit` rem. */
 export function stage(label, width, height, unit, ...children) {
   const style = { width: `${width * Math.min(unit, TALLEST_REM / height)}rem` };
-  return svg("svg", { class: "stage", role: "img", "aria-label": label, viewBox: `0 0 ${width} ${height}`, style }, children);
+  return svg(
+    "svg",
+    { class: "stage", role: "img", "aria-label": label, viewBox: `0 0 ${width} ${height}`, style },
+    children,
+  );
 }
 
 export const text = (words, x, y, size, className) =>
@@ -42,7 +46,13 @@ export function slab(cells, colour, margin = 0.06) {
   const side = 1 - 4 * margin;
   const parts = cells.flatMap(([row, column]) => {
     const [right, down] = [has(row, column + 1), has(row + 1, column)];
-    const sizes = right && down && has(row + 1, column + 1) ? [[1, 1]] : [[+right, 0], [0, +down]];
+    const sizes =
+      right && down && has(row + 1, column + 1)
+        ? [[1, 1]]
+        : [
+            [+right, 0],
+            [0, +down],
+          ];
     const corner = `M${column + 2 * margin} ${row + 2 * margin}`;
     return sizes.map(([wider, taller]) => `${corner}h${side + wider}v${side + taller}h${-side - wider}z`);
   });
@@ -76,7 +86,12 @@ export function playback({ picture, start, moves, play, draw, name = String, tel
     const from = Math.floor(Math.max(step - 1, 0) / LISTED_MOVES) * LISTED_MOVES;
     const to = Math.min(from + LISTED_MOVES, moves.length);
     const entry = (place) => [el(place === step - 1 ? "mark" : "span", {}, name(moves[place])), " "];
-    fill(list, from > 0 && "… ", range(to - from).map((offset) => entry(from + offset)), to < moves.length && "…");
+    fill(
+      list,
+      from > 0 && "… ",
+      range(to - from).map((offset) => entry(from + offset)),
+      to < moves.length && "…",
+    );
     return step > 0 && tell(moves[step - 1]);
   });
   return [picture, controls, list];

@@ -8,7 +8,7 @@ export function sudoku({ clues, solution, other_solution: otherSolution, clashes
   const size = clues.length;
   const [first, other] = [solution, otherSolution].map((grid) => grid && rowsOf(grid, symbols));
   const differing = other ? cellsWhere(first, (mark, row, column) => mark !== other[row][column]) : [];
-  const clashing = clashes.flatMap(({ cells }) => cells.map(([row, column]) => [row - 1, column - 1]));
+  const clashing = clashes.flatMap(({ cells }) => cells);
   const rules = (across, down, className) => {
     const lines = (step, line) => range(size / step + 1).map((place) => line(place * step));
     const d = [...lines(across, (x) => `M${x} 0v${size}`), ...lines(down, (y) => `M0 ${y}h${size}`)].join("");
@@ -22,7 +22,9 @@ export function sudoku({ clues, solution, other_solution: otherSolution, clashes
       Math.min(3.5, (other ? 23 : 27) / size),
       box(0, 0, size, size, "paper"),
       squares(cellsWhere(clues, Boolean), "tray"),
-      [...differing, ...clashing].map(([row, column]) => disc(column + 0.5, row + 0.5, 0.42, other ? "ring" : "ring is-bad")),
+      [...differing, ...clashing].map(([row, column]) =>
+        disc(column + 0.5, row + 0.5, 0.42, other ? "ring" : "ring is-bad"),
+      ),
       rules(1, 1, "rule"),
       rules(shape.box_width, shape.box_height, "rule is-thick"),
       cellsWhere(rows, Boolean).map(([row, column]) =>
@@ -30,7 +32,12 @@ export function sudoku({ clues, solution, other_solution: otherSolution, clashes
       ),
     );
   return [
-    el("div", { class: "pair" }, grid(first ? "The solution" : "The clues", first ?? clues), other && grid("Another solution", other)),
+    el(
+      "div",
+      { class: "pair" },
+      grid(first ? "The solution" : "The clues", first ?? clues),
+      other && grid("Another solution", other),
+    ),
     note(
       "The clues are bold, on shaded cells.",
       other && ` The two solutions differ in the ${plural(differing.length, "ringed cell")}.`,

@@ -21,7 +21,14 @@ export function sliding({ tiles, moves }) {
     );
   const pieces = places.map((_, tile) => (tile ? tileOf(tile) : null));
   return playback({
-    picture: stage(`A board of ${height} by ${width} tiles`, width, height, 5, box(0, 0, width, height, "tray"), pieces),
+    picture: stage(
+      `A board of ${height} by ${width} tiles`,
+      width,
+      height,
+      5,
+      box(0, 0, width, height, "tray"),
+      pieces,
+    ),
     start: places,
     moves,
     play: (at, tile) => ([at[0], at[tile]] = [at[tile], at[0]]),
@@ -38,7 +45,10 @@ export function klotski({ board, moves, piece: chosen, target }) {
     const cells = cellsWhere(board, (mark) => mark === name);
     const [top, left] = [0, 1].map((axis) => Math.min(...cells.map((cell) => cell[axis])));
     corners.set(name, [top, left]);
-    shapes.set(name, cells.map(([row, column]) => [row - top, column - left]));
+    shapes.set(
+      name,
+      cells.map(([row, column]) => [row - top, column - left]),
+    );
     if (!kinds.includes(String(shapes.get(name)))) kinds.push(String(shapes.get(name)));
   }
   const pieces = names.map((name) => {
@@ -48,8 +58,16 @@ export function klotski({ board, moves, piece: chosen, target }) {
     return piece(name, slab(shape, colour), label);
   });
   const goal = shapes.get(chosen).map(([row, column]) => [row + target[0], column + target[1]]);
-  const ground = [box(0, 0, width, height, "tray"), squares(cellsWhere(board, (mark) => mark === "#"), "wall")];
-  const marks = goal.map(([row, column]) => svg("circle", { cx: column + 0.8, cy: row + 0.8, r: 0.06, class: "target" }));
+  const ground = [
+    box(0, 0, width, height, "tray"),
+    squares(
+      cellsWhere(board, (mark) => mark === "#"),
+      "wall",
+    ),
+  ];
+  const marks = goal.map(([row, column]) =>
+    svg("circle", { cx: column + 0.8, cy: row + 0.8, r: 0.06, class: "target" }),
+  );
   const spelt = (move, words) => [...move.directions].map((letter) => words[letter]);
   const parts = playback({
     picture: stage(`A board with ${names.length} blocks`, width, height, 4.25, ground, pieces, marks),

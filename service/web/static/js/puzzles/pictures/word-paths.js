@@ -44,14 +44,23 @@ function explorer(cells, words) {
     const wanted = filter.value.trim().toLowerCase();
     const matching = words.filter(({ word }) => word.toLowerCase().includes(wanted));
     listed = matching.slice(0, MOST_LISTED);
-    fill(list, listed.map(({ label }) => el("option", {}, label))).selectedIndex = 0;
+    fill(
+      list,
+      listed.map(({ label }) => el("option", {}, label)),
+    ).selectedIndex = 0;
     fill(more, firstOf(MOST_LISTED, matching.length));
     show();
   }
 
   narrow();
   const field = (label, control) => el("label", { class: "field" }, el("span", {}, label), control);
-  const choice = el("div", { class: "stack word-list" }, field("Choose a word", list), more, field("Look for one", filter));
+  const choice = el(
+    "div",
+    { class: "stack word-list" },
+    field("Choose a word", list),
+    more,
+    field("Look for one", filter),
+  );
   return el("div", { class: "pair" }, holder, words.length > 0 ? choice : note("No word was found."));
 }
 

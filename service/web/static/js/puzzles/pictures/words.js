@@ -22,7 +22,11 @@ export function jumble({ anagrams, phrases, has_more: hasMore }) {
     );
   const final = ({ words, answers: from }) => [el("strong", {}, words.join(" ")), from.join(", ")];
   return [
-    table("Anagrams", ["Scrambled", "Unscrambled"], anagrams.map((each) => [each.scrambled, answers(each)])),
+    table(
+      "Anagrams",
+      ["Scrambled", "Unscrambled"],
+      anagrams.map((each) => [each.scrambled, answers(each)]),
+    ),
     phrases?.length > 0 && [
       table("Phrases", ["The circled letters spell", "With the answers"], phrases.slice(0, MOST_PHRASES).map(final)),
       firstOf(MOST_PHRASES, phrases.length),
@@ -39,7 +43,12 @@ export function wordPieces(result) {
   const differing = other && cellsWhere(other, (mark, row, column) => mark !== [...grid[row]][column]);
   const said = (title, words) => words?.length > 0 && el("p", {}, el("strong", {}, title), words.join(", "));
   return [
-    el("div", { class: "pair" }, frame("The frame", grid, pieces), other && frame("Another way", other, squares(differing, "dark"))),
+    el(
+      "div",
+      { class: "pair" },
+      frame("The frame", grid, pieces),
+      other && frame("Another way", other, squares(differing, "dark")),
+    ),
     other && note("The second frame is another solution, shaded where it differs."),
     said("Across: ", across),
     said("Down: ", down),
@@ -56,7 +65,10 @@ function frame(label, grid, beneath) {
     rows.length,
     4,
     box(0, 0, rows[0].length, rows.length, "tray"),
-    squares(cellsWhere(rows, (mark) => mark === "#"), "wall"),
+    squares(
+      cellsWhere(rows, (mark) => mark === "#"),
+      "wall",
+    ),
     beneath,
     letters.map(([row, column]) => text(rows[row][column], column + 0.5, row + 0.5, 0.45, "letter")),
   );
