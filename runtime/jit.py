@@ -114,18 +114,24 @@ def _source_stamp(module: str) -> str:
     """A hash of the module's source and of all that it imports from the folder of its top package."""
     path = Path(sys.modules[module].__file__ or "")
     root = path.parents[module.count(".")]
-    ours = {module.partition(".")[0], "runtime"}
     sources: dict[Path, str] = {}
     waiting = [path]
     while waiting:
         path = waiting.pop()
         if path not in sources:
-            sources[path] = path.read_text(encoding="utf-8")
-            for name in _imported_names(sources[path]):
-                if name.partition(".")[0] in ours:
-                    stem = root.joinpath(*name.split("."))
-                    waiting += filter(Path.is_file, (stem.with_suffix(".py"), stem / "__init__.py"))
+            sources[path], imported = _source_and_imports(path, root, module.partition(".")[0])
+            waiting += imported
     return hashlib.sha256("\0".join(sorted(sources.values())).encode()).hexdigest()[:16]
+
+
+@functools.cache
+def _source_and_imports(path: Path, root: Path, package: str) -> tuple[str, list[Path]]:
+    source = path.read_text(encoding="utf-8")
+    names = [name for name in _imported_names(source) if name.partition(".")[0] in (package, "runtime")]
+    stems = [root.joinpath(*name.split(".")) for name in names]
+    return source, [
+        file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py") if file.is_file()
+    ]
 
 
 def _imported_names(source: str) -> Iterator[str]:

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from mining.tables.cells import cells_at, flags, list_array, sizes_of
 from mining.tables.splitting import blocks_of
 from mining.tables.typed import ArrowSheet
-from mining.tables.unpacking import check_unpacked_size
 from runtime import budget
 from runtime.errors import MalformedError, quoted
+from runtime.unpacking import check_unpacked_size
 
 ARFF_START = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*@(?:relation|attribute)\s", re.IGNORECASE)
 

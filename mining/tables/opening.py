@@ -11,9 +11,9 @@ from mining.tables.arff import ARFF_START, ArffSheet
 from mining.tables.delimited import DelimitedSheet
 from mining.tables.sheet import Sheet
 from mining.tables.typed import json_sheet, parquet_sheet, workbook_sheet
-from mining.tables.unpacking import ZIP_MAGIC, check_unpacked_size, unpack
 from runtime.errors import InvalidError, MalformedError
 from runtime.text import to_utf8
+from runtime.unpacking import ZIP_MAGIC, check_unpacked_size, unpack
 
 DEFAULT_MAX_BYTES = 2 << 30
 

@@ -13,9 +13,9 @@ import pyarrow as pa
 
 from mining.tables.cells import as_text, cell_text, column_array, is_collection, list_array, text_array
 from mining.tables.sheet import BATCH_ROWS, HEAD_ROWS, RowSheet, Sheet, Table, table_of_rows
-from mining.tables.unpacking import check_unpacked_size
 from runtime import budget
 from runtime.errors import InvalidError, LockedroomError, MalformedError, quoted
+from runtime.unpacking import check_unpacked_size
 
 __all__ = [
     "ArrowSheet",

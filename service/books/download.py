@@ -4,8 +4,8 @@ import http.client
 import urllib.request
 from pathlib import Path
 
-from mining.tables.unpacking import check_unpacked_size
 from runtime.errors import InvalidError, UnavailableError, quoted
+from runtime.unpacking import check_unpacked_size
 from service.books.delivery import Progress
 
 _SILENCE_SECONDS = 30

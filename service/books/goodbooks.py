@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from mining.tables import Column, Sheet, describe_header, find_columns, parse_number, read_file
-from mining.tables.unpacking import check_unpacked_size, damage_reported, data_files
 from runtime.errors import InvalidError, quoted
+from runtime.unpacking import check_unpacked_size, damage_reported, data_files
 from service.books.catalogue_file import books_from, catalogue_table
 from service.books.delivery import Delivery, Progress, RatingRows
 from service.books.files import named_sheet

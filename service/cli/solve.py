@@ -10,6 +10,8 @@ from service.cli.declared import DeclaredCommand, given
 from service.cli.terminal import json_option, note, say, say_json, say_table
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from service.solving.batches import Batch
     from service.solving.table import Solver
 
@@ -62,7 +64,6 @@ def _command(name: str, solver: "Solver") -> click.Command:
     )
     @json_option
     def command(file: Path | None, example: bool, output: Path | None, as_json: bool, **options: Any) -> None:
-        from mining.export import batches_of, check_destination, write_batches
         from service.settings import read_settings
         from service.solving.batches import solve_all
         from service.solving.requests import requests_in
@@ -75,6 +76,8 @@ def _command(name: str, solver: "Solver") -> click.Command:
         data = b"" if file is None else _content(file, limit)
         asked = requests_in(solver, data, keywords, limit)
         if output:
+            from mining.export import check_destination  # slow to import, and seldom needed
+
             check_destination(output, suffixes if len(asked) == 1 else (".csv", ".parquet"), [file])
         time_limit = getattr(validated(request_model(solver.function), asked[0]), "time_limit", None)
         if len(asked) > 1:
@@ -85,7 +88,7 @@ def _command(name: str, solver: "Solver") -> click.Command:
         if output:
             format = output.suffix[1:].lower()
             if format in row_formats and (rows := answer.all_rows()) is not None:
-                write_batches(batches_of(rows), len(rows), output)
+                _write_rows(rows, output)
             else:
                 output.write_bytes(answer.model_dump_json().encode() if format == "json" else answer.as_file(format))
             note(f"Wrote {output}.")
@@ -94,7 +97,7 @@ def _command(name: str, solver: "Solver") -> click.Command:
 
 
 def _content(file: Path, limit: int) -> bytes:
-    from mining.tables.unpacking import check_unpacked_size
+    from runtime.unpacking import check_unpacked_size
 
     if file.is_file():
         check_unpacked_size(file.stat().st_size, limit)
@@ -106,12 +109,16 @@ def _content(file: Path, limit: int) -> bytes:
     return bytes(data)
 
 
-def _give_batch(batch: "Batch", output: Path | None, as_json: bool) -> None:
+def _write_rows(rows: "pa.Table", output: Path) -> None:
     from mining.export import batches_of, write_batches
 
+    write_batches(batches_of(rows), len(rows), output)
+
+
+def _give_batch(batch: "Batch", output: Path | None, as_json: bool) -> None:
     summary, rows = batch
     if output:
-        write_batches(batches_of(rows), len(rows), output)
+        _write_rows(rows, output)
         note(f"Wrote {len(rows):,} rows to {output}.")
     if as_json:
         say_json(summary | {"rows": rows.to_pylist(), "batch": True})

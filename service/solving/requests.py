@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from mining.tables.unpacking import GZIP_MAGIC, unpack
 from runtime.computation import request_model
 from runtime.errors import InvalidError, quoted
 from runtime.text import json_object, to_utf8
+from runtime.unpacking import GZIP_MAGIC, unpack
 from service.solving.table import Solver
 
 _JSON_START = re.compile(rb'\s*(\{\s*["\'}\w]|\{?\s*\Z)')
