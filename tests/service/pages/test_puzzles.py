@@ -208,3 +208,17 @@ def test_any_other_answer_has_its_figures_its_picture_and_its_files(page, expect
     with page.expect_download() as saved:
         press(page, "Save it as .svg")
     assert re.search("<svg", saved.value.path().read_text())
+
+
+def test_a_job_is_cancelled_before_the_page_has_its_id(page, expect):
+    page.goto("/puzzles?solver=sliding")
+    expect(page.locator("#solve")).to_be_enabled()
+    held = []
+    page.route("**/solvers/sliding*", lambda route: held.append(route))
+    tiles = [list(range(start, start - 5, -1)) for start in range(24, 0, -5)]  # long to solve at best
+    buffer = json.dumps({"tiles": tiles}).encode()
+    page.locator("[name=file]").set_input_files({"name": "hard.json", "mimeType": "text/plain", "buffer": buffer})
+    page.get_by_role("button", name="Cancel").click()
+    with page.expect_response("**/cancel") as cancelled:
+        held[0].continue_()
+    assert cancelled.value.json()["state"] == "cancelled"

@@ -6,7 +6,9 @@ import { clearErrors, showErrors } from "./errors.js";
 import { count, sentence } from "./words.js";
 
 const QUIET_MILLISECONDS = 300; // a quick task shows no progress at all
+const FIRST_POLL_MILLISECONDS = 25;
 const POLL_MILLISECONDS = 250;
+const LARGE_UPLOAD_BYTES = 1_000_000;
 const running = new Map();
 
 /**
@@ -83,20 +85,17 @@ class Task {
 
   /** POSTs, and answers with the job once it has succeeded. The options are those of `call`. */
   async job(route, options = {}) {
-    const timer = setTimeout(
-      () => this.#showProgress({ stage: options.files ? "sending" : "working" }),
-      QUIET_MILLISECONDS,
-    );
-    // Only an upload is broken off, for we need a job's id to cancel it.
-    const signal = options.files ? this.signal : undefined;
-    let job = await call("POST", route, { ...options, signal, headers: { Prefer: "wait=1" } }).finally(() =>
-      clearTimeout(timer),
-    );
-    while (!job.ended_at) {
+    const quietUntil = performance.now() + QUIET_MILLISECONDS;
+    // We need a job's id to cancel it. So we ask for that at once, and break off only a large upload.
+    const isLarge = Object.values(options.files ?? {}).some((file) => file.size > LARGE_UPLOAD_BYTES);
+    const signal = isLarge ? this.signal : undefined;
+    const sent = call("POST", route, { ...options, signal, headers: { Prefer: "respond-async" } });
+    let job = await this.waitFor("sending", sent);
+    for (let pause = FIRST_POLL_MILLISECONDS; !job.ended_at; pause = Math.min(1.5 * pause, POLL_MILLISECONDS)) {
       this.#unfinishedJob = job.id;
       if (this.signal.aborted) this.abort();
-      this.#showProgress(job.progress);
-      await new Promise((resume) => setTimeout(resume, POLL_MILLISECONDS));
+      if (performance.now() >= quietUntil) this.#showProgress(job.progress);
+      await new Promise((resume) => setTimeout(resume, pause));
       job = await get(path`/jobs/${job.id}`, {}, { quiet: true, signal: this.signal });
     }
     this.#unfinishedJob = null;
