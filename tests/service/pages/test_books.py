@@ -60,3 +60,20 @@ def test_a_title_stays_text(page, expect):
     page.locator("#found").get_by_role("link").click()
     expect(page.get_by_role("heading", level=1)).to_have_text(f"Zzyzx {HOSTILE}")
     expect(page).to_have_title(re.compile("^Zzyzx <img"))
+
+
+def test_changes_to_a_slow_shelf_are_all_made_and_in_their_order(page, expect):
+    open_shelf(page, expect, "cy")
+    held = []
+    page.route("**/imports", lambda route: held.append(route))
+    page.locator("[name=file]").set_input_files(SAMPLES / "goodreads_export.csv")
+    stars = page.locator("#advice .stars").first
+    book = stars.get_attribute("data-book")
+    stars.get_by_role("button", name="1 star").click()
+    stars.get_by_role("button", name="3 stars").click()
+    held[0].continue_()
+    expect(page.locator("#imported")).to_contain_text("5 of 7 books")
+    expect(page.locator(f"#shelf [data-book='{book}'] .is-lit")).to_have_count(3)
+    stored = page.request.get("/api/v1/readers/cy/ratings").json()["items"]
+    assert [each["rating"] for each in stored if each["book"]["id"] == book] == [3]
+    expect(page.locator("#shelf li")).to_have_count(len(stored))

@@ -3,7 +3,7 @@
 import { path, Problem } from "../shared/api.js";
 import { el, fill, find } from "../shared/dom.js";
 import { facts } from "../shared/results.js";
-import { perform } from "../shared/tasks.js";
+import { perform, performInTurn } from "../shared/tasks.js";
 import { byline, refill, showProvenance, stars, suggestion } from "./cards.js";
 import { Shelf } from "./shelf.js";
 
@@ -12,7 +12,8 @@ const shelf = new Shelf();
 const ownRating = el("div");
 
 function showRating(book) {
-  const rate = (_, rating) => perform(form, (task) => shelf.rate(task, book, rating).then(() => showRating(book)));
+  const rate = (_, rating) =>
+    performInTurn(form, (task) => shelf.rate(task, book, rating).then(() => showRating(book)));
   refill(ownRating, stars(book, shelf.starsOf(book), rate));
 }
 

@@ -1,6 +1,6 @@
 import { button, debounced, el, fill, find, findAll, offerSample } from "../shared/dom.js";
 import { onFile } from "../shared/drop.js";
-import { onSubmit, perform } from "../shared/tasks.js";
+import { onSubmit, perform, performInTurn } from "../shared/tasks.js";
 import { count, listed, plural } from "../shared/words.js";
 import { byline, refill, showProvenance, stars, suggestion, titleLink } from "./cards.js";
 import { Shelf } from "./shelf.js";
@@ -33,7 +33,7 @@ function withoutStars({ book, liked }) {
 }
 
 function rate(book, rating) {
-  return perform(readerForm, async (task) => {
+  return performInTurn(readerForm, async (task) => {
     await shelf.rate(task, book, rating);
     showShelf();
   });
@@ -124,9 +124,13 @@ searchForm.q.addEventListener(
   "input",
   debounced(() => searchForm.requestSubmit(), 100),
 );
-onSubmit(readerForm, (task) => open(task, readerForm.elements.name.value.trim() || "me"), "name");
+readerForm.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const name = readerForm.elements.name.value.trim() || "me";
+  performInTurn(readerForm, (task) => open(task, name), "name");
+});
 readerForm.elements.name.addEventListener("change", () => readerForm.requestSubmit());
-onFile(readerForm.file, (file) => perform(readerForm, (task) => importExport(task, file), "file"));
-find("#forget").addEventListener("click", () => perform(readerForm, forget));
-perform(readerForm, (task) => open(task));
-offerSample(() => perform(readerForm, loadSample));
+onFile(readerForm.file, (file) => performInTurn(readerForm, (task) => importExport(task, file), "file"));
+find("#forget").addEventListener("click", () => performInTurn(readerForm, forget));
+performInTurn(readerForm, (task) => open(task));
+offerSample(() => performInTurn(readerForm, loadSample));

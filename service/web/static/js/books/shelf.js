@@ -20,14 +20,14 @@ export class Shelf {
     localStorage.setItem("reader", name);
   }
 
-  /** With null, it takes the rating back. A later task does not break it off. */
+  /** With null, it takes the rating back. Leaving the page does not break it off. */
   async rate(task, book, rating) {
     const route = this.route + path`/ratings/${book.id}`;
     if (rating === null) {
-      await task.call("DELETE", route, { signal: null });
+      await task.call("DELETE", route, { signal: null, keepalive: true });
       this.ratings.delete(book.id);
     } else {
-      this.ratings.set(book.id, await task.call("PUT", route, { json: { rating }, signal: null }));
+      this.ratings.set(book.id, await task.call("PUT", route, { json: { rating }, signal: null, keepalive: true }));
       this.exists = true;
     }
   }

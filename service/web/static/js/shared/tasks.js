@@ -10,6 +10,7 @@ const FIRST_POLL_MILLISECONDS = 25;
 const POLL_MILLISECONDS = 250;
 const LARGE_UPLOAD_BYTES = 1_000_000;
 const running = new Map();
+const lastInTurn = new Map();
 
 /**
  * Runs `action(task)`, after stopping what the form was doing. It answers with what the action does, or with undefined
@@ -34,6 +35,14 @@ export async function perform(form, action, blame) {
       form.removeAttribute("aria-busy");
     }
   }
+}
+
+/** As `perform`, for changes to stored data: each waits for the one before it, so that none is lost or overtaken. */
+export function performInTurn(form, action, blame) {
+  const begin = () => perform(form, action, blame);
+  const turn = (lastInTurn.get(form) ?? Promise.resolve()).then(begin, begin);
+  lastInTurn.set(form, turn);
+  return turn;
 }
 
 export const stop = (form) => running.get(form)?.abort();
