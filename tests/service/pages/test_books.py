@@ -77,3 +77,16 @@ def test_changes_to_a_slow_shelf_are_all_made_and_in_their_order(page, expect):
     stored = page.request.get("/api/v1/readers/cy/ratings").json()["items"]
     assert [each["rating"] for each in stored if each["book"]["id"] == book] == [3]
     expect(page.locator("#shelf li")).to_have_count(len(stored))
+
+
+def test_the_sample_gives_way_to_the_readers_own_shelf(page, expect):
+    open_shelf(page, expect, "di")
+    title = page.locator("#shelf-title")
+    page.get_by_role("button", name="Try a sample").click()
+    page.get_by_role("button", name="Back to your own shelf").click()
+    expect(title).to_contain_text("“di”")
+    page.get_by_role("button", name="Try a sample").click()
+    expect(title).to_contain_text("sample")
+    page.locator("[name=file]").set_input_files(SAMPLES / "goodreads_export.csv")
+    expect(page.locator("#imported")).to_contain_text("5 of 7 books")
+    assert len(page.request.get("/api/v1/readers/di/ratings").json()["items"]) == 5

@@ -3,10 +3,10 @@ import { onFile } from "../shared/drop.js";
 import { onSubmit, perform, performInTurn } from "../shared/tasks.js";
 import { count, listed, plural } from "../shared/words.js";
 import { byline, refill, showProvenance, stars, suggestion, titleLink } from "./cards.js";
-import { Shelf } from "./shelf.js";
+import { SAMPLE_READER, Shelf } from "./shelf.js";
 
 const SUGGESTIONS = { mixed: 6, continue: 3, discover: 6 };
-const SAMPLE = { reader: "sample", ratings: { "Gone Girl": 5, "The Snowman": 5, "The Big Sleep": 4 } };
+const SAMPLE_RATINGS = { "Gone Girl": 5, "The Snowman": 5, "The Big Sleep": 4 };
 const [searchForm, readerForm, adviceForm] = ["#search", "#reader", "#advice"].map((id) => find(id));
 const shelf = new Shelf();
 let found = null;
@@ -45,6 +45,7 @@ function showShelf({ quiet = true } = {}) {
   refill(find("#shelf"), [nothing, rated.map((each) => entry(each.book, each.rating === null && withoutStars(each)))]);
   readerForm.elements.name.value = shelf.name;
   find("#shelf-title").textContent = shelf.name === "me" ? "Your shelf" : `The shelf of “${shelf.name}”`;
+  find("#leave-sample").hidden = shelf.name !== SAMPLE_READER;
   find("#forget").disabled = !shelf.exists;
   showFound();
   perform(adviceForm, (task) => Promise.all(findAll("[data-mode]").map((section) => advise(task, section, quiet))));
@@ -74,6 +75,7 @@ async function open(task, name) {
 }
 
 async function importExport(task, file) {
+  if (shelf.name === SAMPLE_READER) await open(task, shelf.ownName);
   const report = await task.call("POST", `${shelf.route}/imports`, { files: { file } });
   await shelf.open(task);
   showShelf();
@@ -101,15 +103,15 @@ async function importExport(task, file) {
 async function loadSample(task) {
   const { matched, items } = await task.get(
     "/recommendations",
-    { liked: Object.keys(SAMPLE.ratings), limit: 3 },
+    { liked: Object.keys(SAMPLE_RATINGS), limit: 3 },
     { quiet: true },
   );
   const books = matched.length
-    ? matched.map(({ book, id }) => [id, SAMPLE.ratings[book]])
+    ? matched.map(({ book, id }) => [id, SAMPLE_RATINGS[book]])
     : items.map(({ book }) => [book.id, 5]);
-  const ratings = books.map(([book, rating]) => ({ reader: SAMPLE.reader, book, rating }));
+  const ratings = books.map(([book, rating]) => ({ reader: SAMPLE_READER, book, rating }));
   await task.call("POST", "/ratings", { json: { ratings }, quiet: true });
-  await open(task, SAMPLE.reader);
+  await open(task, SAMPLE_READER);
 }
 
 async function forget(task) {
@@ -131,6 +133,10 @@ readerForm.addEventListener("submit", (event) => {
 });
 readerForm.elements.name.addEventListener("change", () => readerForm.requestSubmit());
 onFile(readerForm.file, (file) => performInTurn(readerForm, (task) => importExport(task, file), "file"));
+find("#leave-sample").addEventListener("click", () => {
+  searchForm.q.focus(); // the button is about to go
+  performInTurn(readerForm, (task) => open(task, shelf.ownName));
+});
 find("#forget").addEventListener("click", () => performInTurn(readerForm, forget));
 performInTurn(readerForm, (task) => open(task));
 offerSample(() => performInTurn(readerForm, loadSample));

@@ -2,11 +2,15 @@
 
 import { getAll, path } from "../shared/api.js";
 
+export const SAMPLE_READER = "sample";
+
 export class Shelf {
   /** By book id: `{book, rating, liked}`. */
   ratings = new Map();
   exists = false;
-  name = localStorage.getItem("reader") ?? "me";
+  /** The user's, to which they return from the sample's. */
+  ownName = localStorage.getItem("reader") ?? "me";
+  name = sessionStorage.getItem("reader") ?? this.ownName;
 
   get route() {
     return path`/readers/${this.name}`;
@@ -17,7 +21,9 @@ export class Shelf {
     const exists = (await task.get("/readers", { name }, options)).items.length > 0;
     const ratings = exists ? await getAll(path`/readers/${name}/ratings`, {}, options) : [];
     Object.assign(this, { name, exists, ratings: new Map(ratings.map((each) => [each.book.id, each])) });
-    localStorage.setItem("reader", name);
+    if (name !== SAMPLE_READER) this.ownName = name;
+    localStorage.setItem("reader", this.ownName);
+    sessionStorage.setItem("reader", name);
   }
 
   /** With null, it takes the rating back. Leaving the page does not break it off. */
