@@ -12,6 +12,8 @@ from service.api.routing import Input
 def _checked_name(name: str) -> str:
     if "/" in name or name != name.strip() or any(character < " " for character in name):
         raise ValueError("A name has no slash, no control character and no space at either end")
+    if name in (".", ".."):
+        raise ValueError("A name cannot be . or .., which an address takes for folders")
     return name
 
 

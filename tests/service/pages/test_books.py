@@ -51,6 +51,9 @@ def test_an_export_fills_the_shelf_and_a_wrong_file_is_named_beside_its_field(pa
     page.get_by_role("textbox", name="Reader").fill("a/b")
     page.keyboard.press("Enter")
     expect(error_beside(page, "name")).to_contain_text("no slash")
+    page.get_by_role("textbox", name="Reader").fill("..")
+    page.keyboard.press("Enter")
+    expect(error_beside(page, "name")).to_contain_text("folders")
 
 
 def test_a_title_stays_text(page, expect):
