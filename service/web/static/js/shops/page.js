@@ -12,6 +12,9 @@ import { portrait } from "./portrait.js";
 const MOST_POINTS = 20_000;
 const NEIGHBOURS = 5;
 const SUGGESTED_NAMES = 20;
+const NO_AMOUNTS =
+  "No column was read as amounts, so only whether an item is sold counts. " +
+  "If the file has one, choose it under “Correct how it is read”.";
 const [form, shopForm] = [find("#mapping"), find("#shop")];
 /** The map on show, and the options that it was made with. */
 let map = null;
@@ -41,6 +44,8 @@ async function draw(task) {
     shops.length < result.total
       ? [`The map shows ${count(shops.length)} of the ${count(result.total)} records, evenly chosen.`]
       : [];
+  const { layout, columns } = source.dataset;
+  const unweighed = layout === "long" && !columns.amount ? [NO_AMOUNTS] : [];
   fill(
     find("#found"),
     el(
@@ -55,7 +60,7 @@ async function draw(task) {
       "Stress (under 0.1 is a faithful map)": result.stress,
       Method: result.method,
     }),
-    notes([...result.warnings.filter((warning) => warning !== result.verdict), ...sampled]),
+    notes([...result.warnings.filter((warning) => warning !== result.verdict), ...unweighed, ...sampled]),
   );
   fill(
     find("#clusters"),
