@@ -1,14 +1,13 @@
 import { download, path, Problem, sampleFile, typedFile } from "../shared/api.js";
 import { button, find, findAll, offerSample, reveal } from "../shared/dom.js";
 import { onFile, showFileName } from "../shared/drop.js";
-import { onSubmit, perform, stop, valuesOf } from "../shared/tasks.js";
+import { onSubmit, perform, stop, valuesOf, wholeNumberIn } from "../shared/tasks.js";
 import { count } from "../shared/words.js";
 import { asCells, asLines, BLACK, EMPTY, gridOf, picturing, puzzleIn, typed } from "./puzzle.js";
 import { ofDesign, ofHint, ofSolution } from "./reports.js";
 import { Stage } from "./stage.js";
 
 const PAINTS = { ...BLACK, r: "#d1342f", g: "#2f9e55", b: "#2a6fd1", y: "#f2c230" };
-const LARGEST_DRAWN_SIDE = 200;
 const SAVING_SECONDS = 1; // a puzzle is saved with its solution, if that comes so soon
 const form = find("#nonogram");
 const stage = new Stage(form, noteChange);
@@ -115,14 +114,8 @@ async function hint(task) {
   stage.tell(ofHint(result), "marks");
 }
 
-function side(name) {
-  const cells = form[name].valueAsNumber;
-  if (Number.isInteger(cells) && cells >= 1 && cells <= LARGEST_DRAWN_SIDE) return cells;
-  throw new Problem({ detail: `${name}: Give a whole number from 1 to ${LARGEST_DRAWN_SIDE}.` });
-}
-
 /** A drawing in hand is kept, as far as it fits. */
-function draw(kept = stage.grids.drawing, height = side("down"), width = side("across")) {
+function draw(kept = stage.grids.drawing, height = wholeNumberIn(form.down), width = wholeNumberIn(form.across)) {
   const grid = gridOf(height, width, (row, column) => kept?.[row]?.[column] ?? EMPTY);
   const drawn = { grid, palette: kept ? stage.drawingPalette : PAINTS };
   take(picturing(drawn), { drawn });

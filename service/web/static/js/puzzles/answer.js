@@ -25,10 +25,16 @@ export async function answerTo(task, job, solver) {
 
 function one(result, picture, image, title) {
   const drawn = picture?.draw(result);
-  const own = Object.entries(result).filter(([name]) => !COMMON.includes(name));
+  const own = Object.entries(result)
+    .filter(([name]) => !COMMON.includes(name))
+    .map(([name, value]) => [picture?.names?.[name] ?? name, value]);
   const figures = own.filter(([name]) => !(drawn && picture.shows?.includes(name)));
   const { algorithm, nodes, seconds = result.seconds } = result.stats ?? {};
-  const effort = { Algorithm: algorithm, Nodes: nodes, Time: seconds === undefined ? null : duration(seconds) };
+  const effort = {
+    Algorithm: algorithm === "auto" ? null : algorithm,
+    Nodes: nodes,
+    Time: seconds === undefined ? null : duration(seconds),
+  };
   const found = result.partial?.constructor === Object ? Object.entries(result.partial) : [];
   return el(
     "div",

@@ -70,6 +70,12 @@ export function valuesOf(form, names = null) {
   return values;
 }
 
+/** For a number that the page itself acts on, within the control's `min` and `max`. */
+export function wholeNumberIn({ name, valueAsNumber: number, min, max }) {
+  if (Number.isInteger(number) && number >= Number(min) && number <= Number(max)) return number;
+  throw new Problem({ detail: `${name}: Give a whole number from ${min} to ${max}.` });
+}
+
 // Nobody is left to see their results.
 addEventListener("pagehide", () => running.forEach((task) => task.abort()));
 

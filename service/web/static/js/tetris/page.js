@@ -1,6 +1,6 @@
-import { download, path, Problem } from "../shared/api.js";
+import { download, path } from "../shared/api.js";
 import { button, debounced, fill, find, findAll, offerSample, reveal } from "../shared/dom.js";
-import { onSubmit, perform, stop, valuesOf } from "../shared/tasks.js";
+import { onSubmit, perform, stop, valuesOf, wholeNumberIn } from "../shared/tasks.js";
 import { chance, clearing, construction } from "./answers.js";
 import { Painter } from "./painter.js";
 
@@ -45,14 +45,8 @@ function showAnswer(parts) {
   fill(find("#answer"), parts).hidden = !parts;
 }
 
-function side(name) {
-  const { valueAsNumber: cells, min, max } = form[name];
-  if (Number.isInteger(cells) && cells >= Number(min) && cells <= Number(max)) return cells;
-  throw new Problem({ detail: `${name}: Give a whole number from ${min} to ${max}.` });
-}
-
 function resize() {
-  painter.show(painter.board, side("rows"), side("columns"));
+  painter.show(painter.board, wholeNumberIn(form.rows), wholeNumberIn(form.columns));
   form.fumen.value = "";
 }
 

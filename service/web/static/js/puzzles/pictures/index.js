@@ -29,5 +29,6 @@ export const PICTURES = {
   "word-search": { draw: wordSearch, needs: "cells", shows: ["leftover"] },
   jumble: { draw: jumble, needs: "anagrams", shows: ["has_more"] },
   "word-pieces": { draw: wordPieces, needs: "grid" },
+  "tetris-percent": { draw: () => null, names: { rows: "failing_queues" } },
   hackenbush: { draw: hackenbush, needs: "edges", shows: ["is_number", "winner"] },
 };
