@@ -10,7 +10,7 @@ serve: install
 install: .venv/.installed
 
 test: .venv/.with-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not slow' $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not slow and not servers' $(ARGS)
 
 test-slow: .venv/.with-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m slow $(ARGS)

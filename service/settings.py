@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import psutil
 from platformdirs import user_data_path
@@ -22,6 +22,10 @@ class Settings(BaseSettings):
 
     home: Folder = Field(default_factory=lambda: user_data_path("lockedroom"), description="Your data.")
     database_url: str | None = Field(None, description="An SQLAlchemy URL; by default, SQLite in the home.")
+    redis_url: str | None = Field(None, description="With it, jobs go through Celery to `lockedroom worker`.")
+    files_url: str | None = Field(None, description="An fsspec URL for the files; the home then holds only copies.")
+    spark_master: str | None = Field(None, description="The Spark cluster; by default, as Spark is configured.")
+    spark_locations: str = Field("", description="The folders that Spark may read for a client, with commas between.")
     goodbooks_url: str = Field(
         "https://github.com/zygmuntz/goodbooks-10k/releases/download/v1.0/goodbooks-10k.zip",
         description="Where `load --goodbooks` downloads from.",
@@ -29,6 +33,8 @@ class Settings(BaseSettings):
     refit_delay: float = Field(1, ge=0, description="Seconds between looks for changed ratings.")
     threads: int = Field(32, ge=2, description="Requests that are answered at once.")
     workers: int = Field(min(CORES, 4), ge=1, description="Long jobs that run at once.")
+    drain_time: float = Field(15, ge=0, le=1e6, description="Seconds that work in hand gets to finish after SIGTERM.")
+    log_level: Literal["info", "warning", "error"] = Field("info", description="`info` logs each request.")
     job_lifetime: float = Field(7 * 24 * 3600, gt=0, le=1e10, description="Seconds that a job is kept after it ends.")
 
     max_connections: int = Field(1000, ge=10, description="Open connections.")
@@ -39,6 +45,10 @@ class Settings(BaseSettings):
     max_upload_bytes: ByteSize = Field(ByteSize(2 << 30), gt=0, description="The body of `POST /datasets`.")
     max_result_rows: int = Field(20_000_000, ge=1, description="Rows in the result of a job.")
     max_queued_jobs: int = Field(100, ge=1, description="One owner's jobs that have not ended.")
+    max_rate: int = Field(6000, ge=1, description="One key's requests in a minute.")
+    max_storage_bytes: ByteSize = Field(
+        ByteSize(10 << 30), gt=0, description="The data sets and jobs of a key's owner."
+    )
     max_time_limit: float = Field(3600, gt=0, le=1e7, description="The `time_limit` of a job, in seconds.")
     max_wait: float = Field(600, ge=0, description="Seconds that a request may wait for its job.")
     max_job_memory_bytes: ByteSize = Field(
