@@ -106,7 +106,7 @@ def test_an_error_stands_beside_its_field(page, expect):
     solve(page, "sliding", tiles="1 2\n3 x")
     expect(error_beside(page, "tiles")).to_contain_text("cannot be read")
     solve(page, "sliding", tiles="1 2\n0")
-    expect(error_beside(page, "tiles")).to_contain_text("This row has 1 tiles")
+    expect(error_beside(page, "tiles")).to_contain_text("The length of this row is 1")
 
 
 def test_each_list_of_moves_ends_at_its_goal(page):
