@@ -6,7 +6,23 @@ from typing import Any
 from flask import Flask, Response
 from flask_openapi import OpenAPI
 
-from service.api import books, datasets, games, health, jobs, problems, readers, recommendations, samples, solvers
+from service import logs
+from service.api import (
+    books,
+    datasets,
+    games,
+    guard,
+    health,
+    jobs,
+    me,
+    metrics,
+    problems,
+    readers,
+    recommendations,
+    samples,
+    solvers,
+    tracing,
+)
 from service.context import Context
 from service.settings import read_settings
 from service.web import docs, pages
@@ -22,6 +38,7 @@ def create_app(**settings: Any) -> Flask:
     Keywords override the `LOCKEDROOM_*` variables, as in `create_app(home="/srv/lockedroom")`.
     """
     context = Context(read_settings(**settings))
+    logs.set_up(context.settings.log_level)
     context.start()
     return app_for(context)
 
@@ -30,6 +47,7 @@ def app_for(context: Context) -> Flask:
     app = OpenAPI(
         "service",
         info={"title": "Lockedroom", "version": version("lockedroom"), "description": _DESCRIPTION},
+        security_schemes=guard.SECURITY_SCHEMES,
         validation_error_model=problems.Problem,
         doc_ui=False,
         static_folder=None,
@@ -38,12 +56,13 @@ def app_for(context: Context) -> Flask:
     app.url_map.merge_slashes = False  # it would answer with a redirect, in HTML
     app.config["MAX_CONTENT_LENGTH"] = int(context.settings.max_body_bytes)
     app.extensions["lockedroom"] = context
-    for resource in (recommendations, books, readers, datasets, solvers, games, jobs, samples, health):
+    for resource in (recommendations, books, readers, datasets, solvers, games, jobs, samples, me, health, metrics):
         app.register_api(resource.routes)
     app.register_blueprint(docs.pages)
     app.register_blueprint(pages.pages)
     app.after_request(_without_sniffing)
-    problems.install(app)
+    for part in (tracing, metrics, guard, problems):
+        part.install(app)
     return app
 
 

@@ -3,6 +3,7 @@
 from types import TracebackType
 from typing import Self
 
+from service.access.rates import Rates
 from service.books import advising
 from service.books.delivery import Progress, no_progress
 from service.books.library import Library
@@ -20,6 +21,7 @@ class Context:
         self.database = Database(self.settings)
         self.library = Library(self.settings, self.database)
         self.jobs = Jobs(self.settings, self.database, KINDS)
+        self.rates = Rates(self.settings.redis_url)
         self._watcher: Watcher | None = None
 
     def start(self, progress: Progress = no_progress) -> None:

@@ -1,26 +1,27 @@
-"""Serves the application with waitress, whose own refusals become problem documents."""
+"""Serves the application with waitress, and stops without dropping a request."""
 
 import contextlib
 import copy
+import functools
 import logging
-import select
+import signal
 import socket
 import time
 from typing import Any
 
 from flask import Flask
-from pydantic_core import to_json
-from waitress.channel import HTTPChannel
-from waitress.parser import HTTPRequestParser
+from waitress import wasyncore
 from waitress.server import create_server
-from waitress.task import ErrorTask
 
 from runtime.errors import UnavailableError
-from service.api import problems
-from service.settings import Settings
+from service.api import guard
+from service.channel import Channel
+from service.context import Context
 
-_LINGER_SECONDS = 10
-_LINGER_SILENCE_SECONDS = 0.5
+_LAST_WORDS_SECONDS = 2  # for the answers of those who waited to the end
+_IDLE_SECONDS = 0.3  # a client that has just connected is about to ask
+
+log = logging.getLogger(__name__)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -37,73 +38,64 @@ def listen(host: str, port: int) -> socket.socket:
     return bound
 
 
-def server_for(app: Flask, bound: socket.socket, settings: Settings) -> Any:
-    """A server that is listening. `run()` serves until SystemExit or KeyboardInterrupt."""
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of each request that waits
-    server: Any = create_server(
-        app,
-        sockets=[bound],
-        threads=settings.threads,
-        connection_limit=settings.max_connections,
-        max_request_body_size=settings.max_body_bytes + 1,  # waitress refuses a body of just this size
-        recv_bytes=1 << 18,  # for uploads; the default is 8 KiB
-        asyncore_use_poll=True,
-        ident="lockedroom",
-    )
-    server.channel_class = _Channel
-    server.adj.for_uploads = copy.copy(server.adj)
-    server.adj.for_uploads.max_request_body_size = settings.max_upload_bytes + 1
-    return server
+class Server:
+    """It listens from the start, and answers once it is run."""
 
+    def __init__(self, app: Flask, bound: socket.socket) -> None:
+        self._context: Context = app.extensions["lockedroom"]
+        settings = self._context.settings
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of each request that waits
+        self._sockets: dict[int, Any] = {}
+        waitress: Any = create_server(
+            app,
+            map=self._sockets,
+            sockets=[bound],
+            threads=settings.threads,
+            connection_limit=settings.max_connections,
+            max_request_body_size=settings.max_body_bytes + 1,  # waitress refuses a body of just this size
+            recv_bytes=1 << 18,  # for uploads; the default is 8 KiB
+            clear_untrusted_proxy_headers=False,  # we trust none, but must see that there is a proxy
+            ident="lockedroom",
+        )
+        waitress.channel_class, waitress.is_draining = Channel, False
+        self._waitress, adjustments = waitress, waitress.adj
+        adjustments.objection_to_body = functools.partial(guard.objection_to_body, self._context)
+        adjustments.for_uploads = copy.copy(adjustments)
+        adjustments.for_uploads.max_request_body_size = settings.max_upload_bytes + 1
 
-class _Parser(HTTPRequestParser):
-    adj: Any
-    command: Any
-    path: str
-    is_upload = False
+    def run(self) -> None:
+        """Until SIGTERM, after which the work in hand may finish; or until Ctrl-C."""
+        signal.signal(signal.SIGTERM, self._begin_draining)
+        with contextlib.suppress(KeyboardInterrupt):
+            while not self._waitress.is_draining:
+                self._turn(1)
+            self._drain()
 
-    def parse_header(self, header_plus: bytes) -> None:
-        super().parse_header(header_plus)
-        self.is_upload = problems.is_upload(self.command, self.path)
-        if self.is_upload:
-            self.adj = self.adj.for_uploads
+    def _begin_draining(self, *_: object) -> None:
+        self._waitress.is_draining = True
+        self._waitress.pull_trigger()
 
-    def received(self, data: bytes) -> int:
-        consumed = super().received(data)
-        if self.error:
-            self.expect_continue = False  # or waitress would ask for the body that it has just refused
-        return consumed
+    def _drain(self) -> None:
+        seconds, jobs = self._context.settings.drain_time, self._context.jobs
+        deadline = time.monotonic() + seconds
+        log.info("Stopping. The work in hand has %g s to finish.", seconds)
+        jobs.end_waits_in(seconds)
+        self._stop_listening()
+        while self._waitress.active_channels and time.monotonic() < deadline + _LAST_WORDS_SECONDS:
+            for channel in list(self._waitress.active_channels.values()):
+                if channel.is_idle and time.time() - channel.last_activity > _IDLE_SECONDS:
+                    channel.close_when_flushed = True
+            self._turn(0.05)
+        jobs.stop(patience=deadline - time.monotonic())
 
+    def _stop_listening(self) -> None:
+        """Those whom the system has connected already are served too."""
+        known = -1
+        while known < len(self._sockets) < self._context.settings.max_connections:
+            known = len(self._sockets)
+            self._waitress.handle_accept()
+        self._waitress.del_channel()
+        self._waitress.socket.close()
 
-class _Refusal(ErrorTask):
-    request: Any
-    response_headers: list[tuple[str, str]]
-
-    def execute(self) -> None:
-        channel: Any = self.channel
-        error = self.request.error
-        too_large = error.code == 413
-        limit = self.request.adj.max_request_body_size - 1
-        detail = problems.body_too_large(limit, upload=self.request.is_upload) if too_large else None
-        body = to_json(problems.document(error.code, detail or f"The request cannot be served: {error.body}."))
-        self.status = f"{error.code} {error.reason}"
-        self.response_headers.append(("Content-Type", problems.MEDIA_TYPE))
-        self.set_close_on_finish()
-        self.content_length = len(body)
-        self.write(body)
-        if too_large:
-            _discard_input(channel.socket)
-
-
-def _discard_input(connection: socket.socket) -> None:
-    """Closing on unread input resets the connection, and a client that is still sending would miss the answer."""
-    deadline = time.monotonic() + _LINGER_SECONDS
-    with contextlib.suppress(OSError, TypeError, ValueError):  # the client may have gone already
-        while time.monotonic() < deadline and select.select([connection], [], [], _LINGER_SILENCE_SECONDS)[0]:
-            if not connection.recv(1 << 20):
-                break
-
-
-class _Channel(HTTPChannel):
-    parser_class = _Parser
-    error_task_class = _Refusal
+    def _turn(self, timeout: float) -> None:
+        wasyncore.loop(timeout, use_poll=True, map=self._sockets, count=1)

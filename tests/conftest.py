@@ -10,6 +10,12 @@ settings.load_profile("seeded")
 _KEPT_VARIABLES = ("LOCKEDROOM_CACHE", "LOCKEDROOM_TEST_")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgres", action="store_true", help="Keep the service's data in PostgreSQL, and not in SQLite."
+    )
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _isolated(tmp_path_factory):
     """No test sees the developer's own data, or reaches for the real download."""

@@ -46,7 +46,8 @@ def save(baskets: Baskets, folder: Path | str) -> None:
         _write_through(json.dumps(header).encode(), unfinished)
         unfinished.replace(folder / _HEADER)
     except OSError as error:
-        raise UnavailableError(f"The data set cannot be saved in {folder}: {error.strerror or error}.") from error
+        cause = error.strerror or error
+        raise UnavailableError(f"The data set cannot be saved: {cause}.", code="storage_unavailable") from error
 
 
 def load(folder: Path | str) -> Baskets:

@@ -11,7 +11,7 @@ from mining.recommend.book import Book, BookFields
 from runtime.errors import InvalidError, quoted
 from service.api.fields import BookPath, Name, RecommendationList, Sourced
 from service.api.paging import Cursor, Paged, page
-from service.api.routing import Input, answer, blueprint, checked, context
+from service.api.routing import Input, answer, blueprint, checked, context, needs
 from service.books import advising, rating
 from service.books.guide import Entry, Sort
 from service.books.library import Provenance
@@ -100,6 +100,7 @@ def get_book(path: BookPath) -> Response:
 
 
 @routes.put("/books/<path:id>", responses={200: StoredBook, 201: StoredBook})
+@needs("admin")
 @checked
 def put_book(path: NewBookPath, body: NewBook) -> Response:
     """Add a book, or rewrite one

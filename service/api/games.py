@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, create_model
 from runtime.computation import request_model
 from service.api.jobs import JOB_RESPONSES, JobHeaders, submitted
 from service.api.paging import Paged, page_of_all
-from service.api.routing import Input, answer, blueprint, checked, documentable
+from service.api.routing import Input, answer, blueprint, checked, documentable, needs
 from service.solving.games import ANALYSIS, MATCH, order
 from solvers import games
 
@@ -57,6 +57,7 @@ def get_game(path: GamePath) -> Response:
 
 
 @routes.post("/games/<name>/position", responses={200: games.PositionView})
+@needs("read")
 @checked
 def show_position(path: GamePath, body: PositionBody) -> Response:  # type: ignore[valid-type]
     """The board, the legal moves and the outcome

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from service.api.routing import answer, blueprint, context
 
-routes = blueprint("Health", "For supervisors and load balancers.", prefix="")
+routes = blueprint("Health", "For supervisors and load balancers.", prefix="", is_public=True)
 
 
 class Liveness(BaseModel):

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 import pyarrow as pa
-from flask import Response, request, send_file
+from flask import Response, g, request, send_file
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
@@ -15,10 +15,10 @@ from runtime.errors import InvalidError
 from runtime.pictures import Style
 from service.api import problems
 from service.api.paging import Paged, keyed_page
-from service.api.routing import FILE, PREFIX, Input, answer, blueprint, checked, context, no_content, owner
+from service.api.routing import FILE, PREFIX, Input, answer, blueprint, checked, context, key, no_content, owner
 from service.jobs import rows
 from service.jobs.filters import Filter, chosen_rows
-from service.jobs.queue import Order
+from service.jobs.queue import Allowance, Order
 from service.store import jobs
 
 routes = blueprint("Jobs", "Work that may outlast its request.")
@@ -102,7 +102,8 @@ JOB_RESPONSES: dict[Any, Any] = {200: Job, 202: Job}
 def submitted(order: Order, headers: JobHeaders) -> Response:
     """Make the job, wait for it as long as the client prefers, and answer with it."""
     queue, seconds = context().jobs, min(headers.wait, context().settings.max_wait)
-    job = queue.submit(owner(), order, headers.idempotency_key)
+    job = queue.submit(owner(), order, headers.idempotency_key, _allowance())
+    g.job_id = job.id
     if seconds and queue.waiters.acquire(blocking=False):
         try:
             job = queue.wait(job, seconds)
@@ -115,6 +116,11 @@ def submitted(order: Order, headers: JobHeaders) -> Response:
         response = _whole(job, 202 if job.ended_at is None else 200)
     response.headers["Location"] = f"{request.script_root}{PREFIX}/jobs/{job.id}"
     return response
+
+
+def _allowance() -> Allowance | None:
+    own = key()
+    return own and Allowance(own.max_queued_jobs, own.max_storage_bytes or context().settings.max_storage_bytes)
 
 
 @routes.get("/jobs", responses={200: JobList})

@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, Reque
 
 from runtime import errors
 from runtime.errors import LockedroomError, quoted
-from service.jobs.failures import OUR_FAULT, Failure, failure_of
+from service.jobs.failures import OUR_FAULT, Failure, failure_of, storage_failed
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -91,4 +91,4 @@ def _framework_error(error: HTTPException) -> Response:
 
 def _unexpected_error(error: Exception) -> Response:
     log.error("%s %r failed", request.method, request.path, exc_info=error)
-    return respond(document_for(OUR_FAULT))
+    return respond(document_for(failure_of(storage_failed(error)) if isinstance(error, OSError) else OUR_FAULT))

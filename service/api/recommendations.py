@@ -5,7 +5,7 @@ from pydantic import Field
 
 from mining.recommend.answers import BookReference, Options
 from service.api.fields import ReaderPath, RecommendationList, Stars
-from service.api.routing import Input, answer, blueprint, checked, context, owner
+from service.api.routing import Input, answer, blueprint, checked, context, needs, owner
 from service.books import advising
 
 routes = blueprint("Recommendations", "Books to read next, each with the reasons for it.")
@@ -36,6 +36,7 @@ def recommend_from_likes(query: LikedOptions) -> Response:
 
 
 @routes.post("/recommendations", responses={200: RecommendationList})
+@needs("read")
 @checked
 def recommend_from_ratings(body: RatedOptions) -> Response:
     """Recommend from ratings, good and bad"""

@@ -8,16 +8,18 @@ import functools
 from collections.abc import Callable
 from typing import Any, cast, get_type_hints
 
-from flask import Response, current_app, request
+from flask import Response, current_app, g, request
 from flask_openapi import APIBlueprint
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import to_json
 from werkzeug.datastructures import FileStorage
+from werkzeug.exceptions import NotFound
 
 from runtime.errors import InvalidError, quoted, validated
 from runtime.text import json_object
 from service.api import problems
 from service.context import Context
+from service.store.keys import Key, Scope
 from service.store.tables import LOCAL_OWNER
 
 PREFIX = "/api/v1"
@@ -46,12 +48,13 @@ class Input(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-def blueprint(name: str, description: str, prefix: str = PREFIX) -> APIBlueprint:
+def blueprint(name: str, description: str, prefix: str = PREFIX, *, is_public: bool = False) -> APIBlueprint:
     return APIBlueprint(
         name.lower(),
         __name__,
         url_prefix=prefix or None,
         abp_tags=[{"name": name, "description": description}],
+        abp_security=None if is_public else [{"key": []}, {}],
         abp_responses=_PROBLEMS,
         operation_id_callback=lambda *, name, path, method: name,
     )
@@ -68,6 +71,8 @@ def checked(view: View) -> View:
         arguments = {}
         if "path" in models:
             arguments["path"] = validated(models["path"], path)
+        if "\0" in request.path:  # no id holds one, and PostgreSQL would not even look
+            raise NotFound
         query = validated(query_model, query_values(repeatable))
         if "query" in models:
             arguments["query"] = query
@@ -78,6 +83,16 @@ def checked(view: View) -> View:
         return view(**arguments)
 
     return self_checking(checked_view)
+
+
+def needs(scope: Scope) -> Callable[[View], View]:
+    """For a view whose method would imply another scope."""
+
+    def marked(view: View) -> View:
+        view.scope = scope  # type: ignore[attr-defined]
+        return view
+
+    return marked
 
 
 def self_checking(view: View) -> View:
@@ -141,9 +156,14 @@ def context() -> Context:
     return cast(Context, current_app.extensions["lockedroom"])
 
 
+def key() -> Key | None:
+    """None while the service has no keys."""
+    return cast(Key | None, g.get("key"))
+
+
 def owner() -> str:
     """Whose readers, data sets and jobs the caller may see and change."""
-    return LOCAL_OWNER
+    return own.owner if (own := key()) else LOCAL_OWNER
 
 
 def query_values(repeatable: set[str]) -> dict[str, Any]:

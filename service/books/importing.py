@@ -50,7 +50,7 @@ def import_export(library: Library, owner: str, name: str, data: bytes) -> Impor
                 {"title": record.title, "book": book, "rating": plain_number(stars), "liked": liked}
             )
 
-    with writing_ratings(library, [key for key, _ in found]) as connection:
+    with writing_ratings(library, snapshot.ids_of(key for key, _ in found)) as connection:
         [reader] = readers.keys_of(connection, owner, [name], entered=True)
         store_verdicts(connection, reader, found, overwrite_stars=True)
         readers.keep_waiting(connection, reader, waiting)

@@ -2,12 +2,13 @@
 
 import secrets
 import threading
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NotRequired
 
 import numpy as np
-from filelock import FileLock
 from typing_extensions import TypedDict
 
 from mining.recommend.adviser import Adviser
@@ -17,8 +18,9 @@ from mining.recommend.ratings import Ratings
 from runtime.errors import LockedroomError, NotFoundError, UnavailableError, quoted
 from service.books.guide import Guide
 from service.settings import Settings
-from service.store import books, loads, revisions
+from service.store import books, folders, loads, revisions
 from service.store.database import Connection, Database
+from service.store.files import Files
 from service.store.tables import ENTERED
 
 SIMULATED_NOTICE = "The readers behind this answer are simulated. Load real ratings with: lockedroom load --goodbooks"
@@ -50,6 +52,9 @@ class Snapshot:
     def guide(self) -> Guide:
         return Guide(self.adviser)
 
+    def ids_of(self, keys: Iterable[int]) -> dict[int, str]:
+        return {key: self.adviser.catalogue.books[self.position_of_key[key]].id for key in keys}
+
     def position(self, book_id: str) -> int:
         try:
             return self.adviser.catalogue.position[book_id]
@@ -64,11 +69,13 @@ class Library:
     def __init__(self, settings: Settings, database: Database) -> None:
         self.settings = settings
         self.database = database
-        # Held for each load and each fit, by whichever process does it.
-        self.lock = FileLock(settings.home / "library.lock")
-        self._folder = settings.home / "models"
+        self._files = Files(settings)
         self._snapshot: Snapshot | None = None
         self._refreshing = threading.Lock()
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Held for each load, fit and restore, by whichever process does it."""
+        return self.database.locked("library")
 
     def current(self) -> Snapshot:
         """The latest books. The model may be a few seconds behind the ratings."""
@@ -92,24 +99,32 @@ class Library:
 
     def refit(self, *, even_if_current: bool = False) -> None:
         """Fit the model to the ratings as they are now, and publish it to every process."""
-        with self.lock:
+        with self.locked():
             if not (self.is_stale() or (even_if_current and self._refreshed() is None)):
                 return
             with self.database.read() as connection:
                 revision = revisions.current(connection).revision
                 catalogue, ratings = stored_ratings(connection)
-            name = f"{secrets.token_hex(8)}.npz"
-            model = Model.fit(ratings, catalogue)
-            try:
-                self._folder.mkdir(exist_ok=True)
-                model.save(self._folder / name)
-            except OSError as error:
-                raise UnavailableError(f"The model cannot be saved in {self._folder}: {error.strerror}.") from error
+            name = self.fit(catalogue, ratings)
             with self.database.write() as connection:
                 revisions.publish_model(connection, name, revision)
-            for path in self._folder.iterdir():
-                if path.name != name:
-                    path.unlink(missing_ok=True)
+            for older in self._files.entries(folders.MODELS) - {name}:
+                self._files.remove(folders.of_model(older))
+
+    def fit(self, catalogue: Catalogue, ratings: Ratings) -> str:
+        """Returns the name under which the model is kept, to publish it by."""
+        model, name = Model.fit(ratings, catalogue), secrets.token_hex(8)
+        folder = self._files.path(folders.of_model(name))
+        try:
+            folder.mkdir(parents=True)
+            model.save(folder / folders.MODEL_FILE)
+            self._files.keep(folders.of_model(name))
+        except OSError as error:
+            self._files.remove(folders.of_model(name))
+            raise UnavailableError(
+                f"The model cannot be saved: {error.strerror}.", code="storage_unavailable"
+            ) from error
+        return name
 
     def _refreshed(self) -> Snapshot | None:
         """A snapshot of the store, built on what still holds of the last. None if there is no usable model."""
@@ -130,7 +145,9 @@ class Library:
             model = held.adviser.model
         else:
             try:
-                model, _ = Model.load(self._folder / state.model_file)
+                model, _ = Model.load(self._files.fetch(folders.of_model(state.model_file)) / folders.MODEL_FILE)
+            except UnavailableError:
+                raise
             except (OSError, LockedroomError):
                 return None  # the file is only derived from the ratings, so it is fitted again
         adviser = Adviser(catalogue, model.extended(len(catalogue)))

@@ -38,7 +38,7 @@ def load(
 ) -> LoadReport:
     """Add the delivery to what is stored; with `replace`, put it in place of what earlier loads brought."""
     progress("Comparing with what is stored", 0, None)
-    with library.lock:
+    with library.locked():
         loads.sweep(library.database)  # what a killed load left behind
         report = _Loader(library, delivery, replace, progress).run()
         loads.sweep(library.database, overridden=report.ratings_updated > 0)

@@ -1,7 +1,7 @@
 """What users enter: ratings, and single books."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
@@ -48,7 +48,7 @@ def ratings_of(library: Library, owner: str, name: str) -> list[Rating]:
 def rate(library: Library, owner: str, name: str, book_id: str, stars: float | None) -> Rating:
     snapshot = library.current()
     position = snapshot.position(book_id)
-    with writing_ratings(library, [snapshot.keys[position]]) as connection:
+    with writing_ratings(library, snapshot.ids_of([snapshot.keys[position]])) as connection:
         [reader] = readers.keys_of(connection, owner, [name], entered=True)
         readers.enter(connection, {(reader, snapshot.keys[position]): Verdict.of(stars)})
     return _shown(snapshot, position, Verdict.of(stars))
@@ -67,7 +67,7 @@ def rate_many(library: Library, owner: str, ratings: Sequence[NewRating]) -> tup
         if rating.book not in book_keys:
             book_keys[rating.book] = snapshot.keys[_position(snapshot, rating.book, f"ratings[{index}].book")]
     names = list(dict.fromkeys(rating.reader for rating in ratings))
-    with writing_ratings(library, book_keys.values()) as connection:
+    with writing_ratings(library, snapshot.ids_of(book_keys.values())) as connection:
         reader_keys = dict(zip(names, readers.keys_of(connection, owner, names, entered=True), strict=True))
         entered = {(reader_keys[each.reader], book_keys[each.book]): Verdict.of(each.stars) for each in ratings}
         readers.enter(connection, entered)
@@ -77,7 +77,7 @@ def rate_many(library: Library, owner: str, ratings: Sequence[NewRating]) -> tup
 def unrate(library: Library, owner: str, name: str, book_id: str) -> None:
     snapshot = library.current()
     key = snapshot.keys[snapshot.position(book_id)]
-    with writing_ratings(library, [key]) as connection:
+    with writing_ratings(library, snapshot.ids_of([key])) as connection:
         if key not in _known_reader(connection, owner, name):
             raise NotFoundError(f"{quoted(name)} has not rated book {quoted(book_id)}.", code="rating_not_found")
         [reader] = readers.keys_of(connection, owner, [name], entered=True)
@@ -85,7 +85,7 @@ def unrate(library: Library, owner: str, name: str, book_id: str) -> None:
 
 
 def forget_reader(library: Library, owner: str, name: str) -> None:
-    with writing_ratings(library, []) as connection:
+    with writing_ratings(library, {}) as connection:
         _known_reader(connection, owner, name)
         readers.remove(connection, owner, name)
 
@@ -101,10 +101,10 @@ def put_book(library: Library, book: Book) -> tuple[Book, bool]:
 
 
 @contextlib.contextmanager
-def writing_ratings(library: Library, book_keys: Iterable[int]) -> Iterator[Connection]:
+def writing_ratings(library: Library, book_ids: Mapping[int, str]) -> Iterator[Connection]:
     with library.database.write() as connection:
         revisions.note_change(connection)
-        if not books.all_present(connection, list(set(book_keys))):
+        if not books.all_present(connection, book_ids):
             raise UnavailableError("A load has just replaced the catalogue. Try again shortly.", code="loading")
         yield connection
 

@@ -16,7 +16,7 @@ SEED = 1841
 
 def load_sample_if_empty(library: Library, progress: Progress = no_progress) -> None:
     if _is_empty(library):
-        with library.lock:
+        with library.locked():
             if _is_empty(library):  # another process may have been first
                 load(library, sample_delivery(), progress=progress)
 

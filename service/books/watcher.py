@@ -5,7 +5,7 @@ import logging
 import threading
 from typing import Any
 
-from runtime.errors import NotFoundError
+from runtime.errors import NotFoundError, UnavailableError
 from service.books.library import Library
 from service.jobs.queue import Jobs, Order
 from service.jobs.task import Task
@@ -45,6 +45,9 @@ class Watcher:
                     with contextlib.suppress(NotFoundError):  # another process saw the job end first
                         rest = self._refit()
                 self._library.current()
+            except UnavailableError as error:
+                log.warning("The model could not be refitted; the last one stays in use. %s", error.detail)
+                rest = _REST_AFTER_FAILURE
             except Exception:
                 log.exception("The model could not be refitted; the last one stays in use.")
 

@@ -5,14 +5,17 @@ from typing import Any
 import click
 
 from runtime.errors import LockedroomError
+from service.cli.backup import backup, restore
 from service.cli.cluster import cluster
 from service.cli.evaluate import evaluate
+from service.cli.keys import keys
 from service.cli.load import load
 from service.cli.mine import mine
 from service.cli.play import play
 from service.cli.recommend import recommend
 from service.cli.serve import serve
 from service.cli.solve import solve
+from service.cli.worker import worker
 
 
 class _Commands(click.Group):
@@ -27,7 +30,10 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-@click.group(cls=_Commands, commands=[serve, load, recommend, evaluate, mine, cluster, solve, play])
+@click.group(
+    cls=_Commands,
+    commands=[serve, load, recommend, evaluate, mine, cluster, solve, play, keys, backup, restore, worker],
+)
 @click.version_option(package_name="lockedroom")
 def main() -> None:
     """Recommends crime novels, mines baskets and solves puzzles, with the evidence for every answer.

@@ -1,7 +1,6 @@
 """lockedroom serve"""
 
 import gc
-import logging
 import signal
 import sys
 from urllib.parse import urlencode
@@ -12,21 +11,29 @@ from service.cli.terminal import say, say_provenance, showing_progress
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a key.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 takes a free one.")
 def serve(host: str, port: int) -> None:
     """Run the service. On an empty home, load the sample first."""
     from mining.recommend.names import bare_title
+    from service import logs
+    from service.access import keyring, loopback
     from service.app import app_for
     from service.context import Context
-    from service.server import listen, server_for
+    from service.server import Server, listen
 
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with listen(host, port) as bound, Context() as context:
+        logs.set_up(context.settings.log_level)
+        keys = keyring.every(context.database)
+        if not loopback.is_loopback(bound.getsockname()[0]) and all(key.revoked_at for key in keys):
+            raise click.ClickException(
+                f"Other machines could reach {host or 'this address'}, so it needs a key. "
+                "Make one first: lockedroom keys create NAME --scope admin"
+            )
         with showing_progress() as progress:
             context.start(progress)
-        server = server_for(app_for(context), bound, context.settings)
+        server = Server(app_for(context), bound)
 
         shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
         address = f"http://{shown_host}:{bound.getsockname()[1]}"
@@ -38,7 +45,8 @@ def serve(host: str, port: int) -> None:
         say(f"Lockedroom is serving {len(snapshot.keys):,} books at {address}")
         say(f"Open it in a browser, or read of the routes at {address}/docs")
         say(f"Your data is in {context.settings.home}\n")
-        say(f"    curl '{address}/api/v1/recommendations?{urlencode({'liked': liked, 'limit': 3})}'", bold=True)
+        url = f"{address}/api/v1/recommendations?{urlencode({'liked': liked, 'limit': 3})}"
+        say(f"    curl '{url}'" + (' -H "Authorization: Bearer $KEY"' if keys else ""), bold=True)
         say_provenance(snapshot.provenance)
         context.jobs.warm_up()
         gc.freeze()  # or each full collection would walk all that was imported and loaded, amid a request

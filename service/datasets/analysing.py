@@ -27,7 +27,7 @@ def analyse(task: Task) -> dict[str, Any]:
     keywords = dict(task.job.request["keywords"])
     if "max_rows" in request_model(function).model_fields and keywords.get("max_rows") is None:
         keywords["max_rows"] = settings.max_result_rows
-    baskets = keeping.baskets_of(settings, task.job.request["dataset"])
+    baskets = keeping.baskets_of(task)
     result = function(baskets, **keywords)
     rows = task.keep_rows(result.batches(), len(result)) if result.has_rows else []
     task.keep_drawing(result.drawing())

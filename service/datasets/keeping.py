@@ -1,19 +1,21 @@
-"""A data set is a row and a folder, both named by the id of the job that made it."""
+"""A data set is a row and a folder. It has the id of the job that made it."""
 
+import contextlib
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from mining.baskets import storage
 from mining.baskets.data import Baskets
 from runtime import budget
-from runtime.errors import NotFoundError, quoted
-from service.jobs import folders
+from runtime.errors import MalformedError, NotFoundError, quoted
 from service.jobs.task import ABRIDGED, Task
 from service.settings import Settings
-from service.store import datasets
+from service.store import datasets, folders
 from service.store.database import Connection, Database
 from service.store.datasets import Dataset
+from service.store.files import Files
 from service.store.jobs import Job
 
 _PREVIEWED_BASKETS, _PREVIEWED_ITEMS = 5, 12
@@ -40,14 +42,13 @@ def delete(settings: Settings, database: Database, owner: str, id: str) -> None:
     with database.write() as connection:
         if not datasets.remove(connection, owner, id):
             raise _not_found(id)
-    folders.remove(_folder(settings, id))
+    Files(settings).remove(folders.of_dataset(id))
 
 
 def stage(task: Task, baskets: Baskets) -> dict[str, Any]:
-    """Save the data set among the task's outputs, for `publish` to find. Returns its description."""
+    """Save the data set, which no row names until `publish`. Returns its description."""
     budget.current().begin("saving")
-    storage.save(baskets, task.outputs)
-    folders.sync(task.outputs)
+    storage.save(baskets, task.bench.files.path(folders.new_dataset(task.job)))
     return {
         "id": task.job.id,
         **baskets.reading,
@@ -66,34 +67,43 @@ def _previewed(baskets: Baskets, record: int) -> dict[str, Any]:
     return {"id": baskets.ids[record].as_py(), "size": len(members), "items": names}
 
 
-def publish(connection: Connection, settings: Settings, job: Job, result: dict[str, Any]) -> None:
-    staged, folder = folders.outputs(settings, job), _folder(settings, job.id)
-    size = sum(path.stat().st_size for path in staged.iterdir() if path.name != folders.RESULT_FILE)
+def publish(connection: Connection, files: Files, job: Job, result: dict[str, Any]) -> None:
     if ABRIDGED in result:
-        result = json.loads((staged / folders.RESULT_FILE).read_bytes())
-    datasets.add(connection, job.owner, job.id, size, {name: result[name] for name in result if name != "stats"})
-    folder.parent.mkdir(exist_ok=True)
-    folders.remove(folder)  # a server that was killed just here has left one
-    staged.rename(folder)
-    if (folder / folders.RESULT_FILE).exists():  # it belongs to the job
-        staged.mkdir()
-        (folder / folders.RESULT_FILE).rename(staged / folders.RESULT_FILE)
-    for above in (folder.parent, settings.home):
-        folders.sync(above)
+        result = json.loads((files.path(folders.outputs(job)) / folders.RESULT_FILE).read_bytes())
+    description = {name: result[name] for name in result if name != "stats"}
+    size = files.size(folders.new_dataset(job))
+    folder = None if size is None else folders.new_dataset(job)
+    datasets.add(connection, owner=job.owner, id=job.id, bytes=size or 0, description=description, folder=folder)
 
 
-def baskets_of(settings: Settings, id: str) -> Baskets:
-    """The contents, for a worker, which keeps the last few in memory."""
-    folder = _folder(settings, id)
+def fetch(task: Task) -> Path | None:
+    """The folder of the task's data set, on this host."""
+    name = get(task.bench.database, task.job.owner, task.job.request["dataset"]).folder
+    with _unless_deleted(task):
+        return None if name is None else task.bench.files.fetch(name)
+
+
+def baskets_of(task: Task) -> Baskets:
+    """The contents of the task's data set. A worker keeps the last few in memory."""
+    folder = fetch(task)
+    assert folder
     baskets = _remembered.pop(folder, None)
-    _forget(room=_REMEMBERED_SHARE * settings.max_job_memory_bytes)
-    if not folder.is_dir():
-        raise _not_found(id)
+    _forget(room=_REMEMBERED_SHARE * task.bench.settings.max_job_memory_bytes)
     if baskets is None:
         budget.current().begin("loading the data set")
-        baskets = storage.load(folder)
+        with _unless_deleted(task):
+            baskets = storage.load(folder)
     _remembered[folder] = baskets
     return baskets
+
+
+@contextlib.contextmanager
+def _unless_deleted(task: Task) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, MalformedError, NotFoundError):
+        get(task.bench.database, task.job.owner, task.job.request["dataset"])
+        raise
 
 
 def _forget(room: float) -> None:
@@ -102,10 +112,6 @@ def _forget(room: float) -> None:
         room -= baskets.ids.nbytes + baskets.attributes.shape[1] * baskets.starts.nbytes
         if room < 0 or number > _MOST_REMEMBERED or not folder.is_dir():
             del _remembered[folder]
-
-
-def _folder(settings: Settings, id: str) -> Path:
-    return settings.home / "datasets" / id
 
 
 def _not_found(id: str) -> NotFoundError:

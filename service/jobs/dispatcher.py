@@ -1,4 +1,4 @@
-"""Runs the queue on this machine: one thread that hands jobs to slots, and watches over them."""
+"""The executor for one machine: one thread that hands jobs to slots, and watches over them."""
 
 import contextlib
 import logging
@@ -7,12 +7,12 @@ import threading
 import time
 from multiprocessing.connection import wait
 
+from runtime.errors import UnavailableError
+from service.jobs.executor import next_for, roles
 from service.jobs.ledger import Ledger
-from service.jobs.slot import Slot
+from service.jobs.slot import TICK_SECONDS, Slot
 from service.store import jobs
-from service.store.jobs import Lane
 
-_BUSY_TICK_SECONDS = 0.05
 _IDLE_TICK_SECONDS = 1.0  # other processes may add jobs too
 _RECOVER_SECONDS = 1.0
 
@@ -24,11 +24,11 @@ class Dispatcher:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        ordinary = [Slot("ordinary", ledger) for _ in range(ledger.settings.workers)]
-        self._slots = [*ordinary, Slot("quick", ledger), Slot("upkeep", ledger)]
+        self._slots = [Slot(role, ledger) for role in roles(ledger.settings.workers)]
         self._bell, self._ringer = socket.socketpair()
         self._ringer.setblocking(False)
-        self._stopped = threading.Event()
+        self._stops_at: float | None = None
+        self._is_wanted = False
         self._wants_warmth = False
         self._recovered_at = self._supervised_at = -float("inf")
         self._thread = threading.Thread(target=self._run, name="dispatcher", daemon=True)
@@ -43,22 +43,29 @@ class Dispatcher:
         self._wants_warmth = True
         self.wake()
 
-    def stop(self) -> None:
-        """End the workers, and put their jobs back in the queue."""
-        self._stopped.set()
+    def stop(self, patience: float = 0) -> None:
+        self._stops_at = time.monotonic() + patience
         self.wake()
         self._thread.join()
         self._bell.close()
         self._ringer.close()
 
     def _run(self) -> None:
-        while not self._stopped.is_set():
+        is_failing = False
+        while not self._is_done():
             try:
                 self._listen()
-                self._dispatch()
+                self._supervise()
+                if self._stops_at is None:
+                    self._dispatch()
+                is_failing = False
+            except UnavailableError as error:
+                if not is_failing:
+                    log.warning("Jobs cannot be dispatched for now. %s", error.detail)
+                is_failing = True
             except Exception:
                 log.exception("Jobs could not be dispatched; trying again.")
-                self._stopped.wait(_IDLE_TICK_SECONDS)
+                time.sleep(_IDLE_TICK_SECONDS)
         for slot in self._slots:
             try:
                 slot.close()
@@ -66,7 +73,7 @@ class Dispatcher:
                 log.exception("A job could not be put back; the next start will find it.")
 
     def _listen(self) -> None:
-        tick = _BUSY_TICK_SECONDS if any(slot.job for slot in self._slots) else _IDLE_TICK_SECONDS
+        tick = TICK_SECONDS if any(slot.job for slot in self._slots) else _IDLE_TICK_SECONDS
         slots = {slot.worker.connection: slot for slot in self._slots if slot.worker}
         readable = wait([self._bell, *slots], tick)
         if self._bell in readable:
@@ -87,21 +94,20 @@ class Dispatcher:
         queued = jobs.queued(self._ledger.database)
         # The first of equals is always preferred, since it has the last data set in memory.
         for slot in sorted(self._slots, key=lambda slot: not slot.is_warm):
-            if slot.job is None and (key := _choice(slot, queued)) is not None:
+            if slot.job is None and (key := next_for(slot.role, queued)) is not None:
                 del queued[key]
                 if job := self._ledger.claim(key):
                     slot.begin(job)
-        if now - self._supervised_at >= _BUSY_TICK_SECONDS:
+        self._is_wanted = next_for("quick", queued) is not None
+
+    def _supervise(self) -> None:
+        if (now := time.monotonic()) - self._supervised_at >= TICK_SECONDS:
             self._supervised_at = now
             for slot in self._slots:
-                slot.supervise(is_wanted="untried" in queued.values())
+                slot.supervise(is_wanted=self._is_wanted)
 
-
-def _choice(slot: Slot, queued: dict[int, Lane]) -> int | None:
-    match slot.role:
-        case "ordinary":
-            return next((key for key, lane in queued.items() if lane != "upkeep"), None)
-        case "quick":  # the newest, or a small job would wait for the trial of each long one before it
-            return next((key for key, lane in reversed(queued.items()) if lane == "untried"), None)
-        case "upkeep":
-            return next((key for key, lane in queued.items() if lane == "upkeep"), None)
+    def _is_done(self) -> bool:
+        if self._stops_at is None:
+            return False
+        is_busy = any(slot.job for slot in self._slots if slot.role != "upkeep")
+        return not is_busy or time.monotonic() >= self._stops_at

@@ -1,17 +1,22 @@
-"""Deletes the jobs that have expired, and the files that a killed server left behind."""
+"""Deletes the jobs that have expired, the files that a killed process left behind, and copies that nobody uses."""
 
+import contextlib
 import logging
 import threading
 import time
 
-from service.jobs import folders
+from runtime.errors import UnavailableError
 from service.settings import Settings
-from service.store import jobs
+from service.store import folders, jobs, revisions
 from service.store.database import Database
+from service.store.files import Files
+from service.store.holdings import holdings, id_in
+
+STRAY_SECONDS = 3600.0  # files are written before their row
+UNUSED_COPY_SECONDS = 24 * 3600.0
 
 _ROUND_SECONDS = 60
 _JOBS_A_TRANSACTION = 500
-_STRAY_SECONDS = 3600  # an upload is spooled before its job has a row
 
 log = logging.getLogger(__name__)
 
@@ -20,22 +25,51 @@ class Janitor:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._settings = settings
         self._database = database
+        self._files = Files(settings)
+        self._stray_since: dict[str, float] = {}
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, name="janitor", daemon=True)
+
+    def start(self) -> None:
         self._thread.start()
 
     def stop(self) -> None:
         self._stopped.set()
-        self._thread.join(timeout=5)
+        if self._thread.is_alive():
+            self._thread.join(timeout=5)
+
+    def sweep(self) -> None:
+        """Delete each folder that no row has needed for an hour."""
+        # With the wrong LOCKEDROOM_DATABASE_URL, every data set would look like a stray.
+        if not self._files.belong_to(self._database.id):
+            log.warning("The files were kept by another database, so those that this one does not know are left alone.")
+            return
+        found = {f"{top}/{id}" for top in (folders.JOBS, folders.DATASETS) for id in self._files.entries(top)}
+        with self._database.read() as connection:
+            whole, in_work = holdings(connection)
+        needed, now = {"/".join(name.split("/")[:2]) for name in whole}, time.time()
+        strays = {name for name in found - needed if id_in(name) not in in_work}
+        self._stray_since = {name: self._stray_since.get(name) or self._changed_at(name) for name in strays}
+        for name, since in self._stray_since.items():
+            if now - since >= STRAY_SECONDS:
+                self._files.remove(name)
+        if remote := self._files.remote:
+            for name in whole:
+                is_unused = now - self._changed_at(name.rpartition("/")[0]) > UNUSED_COPY_SECONDS
+                if is_unused and self._files.path(name).exists() and remote.entries(name):
+                    self._files.drop_copy(name)
 
     def _run(self) -> None:
         swept_at = -float("inf")
         while True:
             try:
                 self._expire()
-                if time.monotonic() - swept_at > _STRAY_SECONDS:
+                self._drop_older_models()
+                if time.monotonic() - swept_at > STRAY_SECONDS:
+                    self.sweep()
                     swept_at = time.monotonic()
-                    self._sweep_strays()
+            except UnavailableError as error:
+                log.warning("Old jobs could not be deleted. %s", error.detail)
             except Exception:
                 log.exception("Old jobs could not be deleted; trying again later.")
             if self._stopped.wait(min(_ROUND_SECONDS, max(self._settings.job_lifetime / 4, 0.1))):
@@ -46,15 +80,21 @@ class Janitor:
             with self._database.write() as connection:
                 ids = jobs.remove_ended(connection, time.time() - self._settings.job_lifetime, _JOBS_A_TRANSACTION)
             for id in ids:
-                folders.remove_all(self._settings, id)
+                self._files.remove(folders.of_job(id))
             if len(ids) < _JOBS_A_TRANSACTION:
                 return
 
-    def _sweep_strays(self) -> None:
-        paths = {path.name: path for path in folders.root(self._settings).glob("*")}
-        with self._database.connect() as connection:
-            states = jobs.states(connection, list(paths))
-        for id, path in paths.items():
-            is_needed = states.get(id) in ("queued", "running", "succeeded")
-            if not is_needed and path.exists() and path.stat().st_mtime < time.time() - _STRAY_SECONDS:
-                folders.remove(path)
+    def _drop_older_models(self) -> None:
+        """A fit deletes them at the URL, and on its own host."""
+        if self._files.remote:
+            current = revisions.latest(self._database).model_file
+            for path in self._files.path(folders.MODELS).glob("*"):
+                name = folders.of_model(path.name)
+                if path.name != current and time.time() - self._changed_at(name) > 5 * _ROUND_SECONDS:
+                    self._files.drop_copy(name)
+
+    def _changed_at(self, name: str) -> float:
+        """Now, for what lies only at the URL: not every scheme keeps times."""
+        with contextlib.suppress(OSError):
+            return self._files.path(name).stat().st_mtime
+        return time.time()

@@ -12,7 +12,7 @@ KINDS: dict[str, Kind] = {
     watcher.REFIT: Kind(watcher.refit),
     making.UPLOAD: Kind(making.upload, keeping.publish),
     making.SNAPSHOT: Kind(making.snapshot, keeping.publish),
-    **{name: Kind(analysing.analyse, draw=analysis.draw) for name, analysis in ANALYSES.items()},
+    **{name: Kind(analysing.analyse, draw=analysis.draw, fetch=keeping.fetch) for name, analysis in ANALYSES.items()},
     **{name: kind_of(solver) for name, solver in SOLVERS.items()},
     reading.KIND: Kind(reading.read),
     **games.KINDS,

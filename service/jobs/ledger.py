@@ -1,22 +1,25 @@
 """Records what becomes of the jobs that this process claims, and frees those of processes that have died."""
 
 import contextlib
+import functools
 import logging
 import os
 import socket
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import psutil
+from pydantic_core import to_json
 
 from runtime.errors import LockedroomError
-from service.jobs import folders
 from service.jobs.failures import Failure, explained, failure_of
 from service.jobs.task import Kind
 from service.settings import Settings
-from service.store import jobs
+from service.store import folders, jobs, usage
 from service.store.database import Database
+from service.store.files import Files
 from service.store.jobs import Job
 
 MOST_CRASHES = 3
@@ -28,30 +31,41 @@ class Ledger:
     """Its writes are not synced, as a power cut that undoes one only makes a job run again."""
 
     def __init__(
-        self, settings: Settings, database: Database, kinds: Mapping[str, Kind], on_end: Callable[[str], None]
+        self,
+        settings: Settings,
+        database: Database,
+        kinds: Mapping[str, Kind],
+        on_end: Callable[[str], None] = lambda id: None,
     ) -> None:
         self.settings = settings
         self.database = database
         self.kinds = kinds
+        self._files = Files(settings)
         self._on_end = on_end
         self._holder = _holder_name(os.getpid())
 
     def claim(self, key: int) -> Job | None:
-        with self.database.write(durable=False) as connection:
+        with self.database.write(durable=False, in_turn=False) as connection:
             return jobs.claim(connection, key, self._holder)
 
     def renew(self, job: Job, progress: dict[str, Any]) -> bool:
         """Whether the job is still ours to run."""
-        with self.database.write(durable=False) as connection:
+        with self.database.write(durable=False, in_turn=False) as connection:
             return jobs.renew(connection, job, progress)
 
     def succeed(self, job: Job, result: dict[str, Any]) -> None:
         publish = self.kinds[job.kind].publish
         try:
+            sizes = {
+                "row_bytes": len(to_json([job.request, result])),
+                "input_bytes": None if publish else job.input_bytes,
+                "output_bytes": self._files.size(folders.outputs(job)),
+            }
             with self.database.write(durable=publish is not None) as connection:
-                is_held = jobs.end(connection, job, "succeeded", result=result, progress=None)
+                is_held = jobs.end(connection, job, "succeeded", result=result, progress=None, **sizes)
                 if is_held and publish:
-                    publish(connection, self.settings, job, result)
+                    publish(connection, self._files, job, result)
+                usage.check_room(connection, job.owner, job.max_storage_bytes)
         except Exception as error:
             self.fail(job, explained(error, job.id))
             return
@@ -59,16 +73,18 @@ class Ledger:
         if not is_held:
             self.discard(job)
         elif publish:
-            folders.remove(folders.inputs(self.settings, job.id))
+            self._files.remove(folders.inputs(job.id))
+            self._remove_if_empty(folders.of_job(job.id))
 
     def fail(self, job: Job, failure: Failure) -> None:
-        with self.database.write(durable=folders.inputs(self.settings, job.id).exists()) as connection:
-            is_held = jobs.end(connection, job, "failed", error=failure)
+        if failure["code"] == "storage_unavailable":
+            self.discard(job)  # first, as the database may need that room
+        with self.database.write(durable=job.input_bytes is not None, in_turn=False) as connection:
+            is_held = jobs.end(connection, job, "failed", error=failure, input_bytes=None)
         self._on_end(job.id)
         if is_held:
-            folders.remove_all(self.settings, job.id)
-        else:
-            self.discard(job)
+            self._files.remove(folders.of_job(job.id))
+        self.discard(job)
 
     def note_crash(self, job: Job, cause: str) -> None:
         log.warning("The worker of job %s %s.", job.id, cause)
@@ -79,16 +95,20 @@ class Ledger:
             self.fail(job, failure_of(LockedroomError(detail, code="worker_died")))
 
     def release(self, job: Job, **changes: Any) -> None:
-        with self.database.write(durable=False) as connection:
+        with self.database.write(durable=False, in_turn=False) as connection:
             jobs.release(connection, job, **changes)
         self.discard(job)
 
     def discard(self, job: Job) -> None:
-        """Remove what this attempt wrote."""
-        outputs = folders.outputs(self.settings, job)
-        folders.remove(outputs)
-        with contextlib.suppress(OSError):
-            outputs.parent.rmdir()  # only if it is empty
+        """Remove what this attempt wrote, unless it has succeeded after all: a commit can seem to fail, and hold."""
+        with self.database.connect() as connection:
+            if jobs.has_succeeded(connection, job):
+                return
+        self._files.remove(folders.outputs(job))
+        self._remove_if_empty(folders.of_job(job.id))
+        if self.kinds[job.kind].publish:
+            self._files.remove(folders.new_dataset(job))
+            self._remove_if_empty(folders.of_dataset(job.id))
 
     def recover(self) -> None:
         """Queue again each job whose lease has run out, or whose holder is known to be dead."""
@@ -96,18 +116,32 @@ class Ledger:
             leases = jobs.leases(connection)
         for lease in leases:
             if lease.lease_until < time.time() or _is_dead(lease.holder):
-                with self.database.write(durable=False) as connection:
-                    jobs.release(connection, lease)
+                with self.database.write(durable=False, in_turn=False) as connection:
+                    if jobs.release(connection, lease):
+                        log.warning("Job %s has lost its holder, and is queued again.", lease.id)
+
+    def _remove_if_empty(self, name: str) -> None:
+        with contextlib.suppress(OSError):
+            self._files.path(name).rmdir()
+
+
+@functools.cache
+def _host_name() -> str:
+    """Containers may have one name, and yet not see each other's processes."""
+    try:
+        return f"{socket.gethostname()} {Path('/proc/self/ns/pid').stat().st_ino}"
+    except OSError:
+        return socket.gethostname()
 
 
 def _holder_name(pid: int) -> str:
     """With the time of its start, since a process's number is used again."""
-    return f"{socket.gethostname()} {pid} {psutil.Process(pid).create_time():.2f}"
+    return f"{_host_name()} {pid} {psutil.Process(pid).create_time():.2f}"
 
 
 def _is_dead(holder: str) -> bool:
     host, pid, _ = holder.rsplit(" ", 2)
-    if host != socket.gethostname():
+    if host != _host_name():
         return False
     try:
         return _holder_name(int(pid)) != holder or psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE

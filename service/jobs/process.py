@@ -73,7 +73,7 @@ class WorkerProcess:
     @property
     def seconds(self) -> float:
         """How much of its time limit the job has used. It rises even if the worker has gone silent."""
-        is_paused = self._report.compiling or not self.is_ready
+        is_paused = self._report.compiling or not (self.is_ready and self._report.on_the_clock)
         return self._report.seconds + (0 if is_paused else time.monotonic() - self._reported_at)
 
     @property

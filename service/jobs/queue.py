@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -18,20 +18,21 @@ from pydantic_core import to_json
 
 from runtime.errors import BusyError, InvalidError, NotFoundError, quoted
 from runtime.pictures import Style, Subject
-from service.jobs import folders
 from service.jobs.dispatcher import Dispatcher
+from service.jobs.executor import Executor
 from service.jobs.failures import storage_failed
 from service.jobs.janitor import Janitor
 from service.jobs.ledger import Ledger
 from service.jobs.task import ABRIDGED, Kind
 from service.settings import PREFIX, Settings
-from service.store import jobs
+from service.store import folders, jobs, usage
 from service.store.database import Connection, Database
+from service.store.files import Files
 from service.store.jobs import Job, Lane, State
 
 DEFAULT_TIME_LIMIT = 60.0
 
-_POLL_SECONDS = 0.25  # another process may be the one that ends the job
+_POLL_SECONDS = (0.005, 0.25)  # at first and at last; another process may be the one that ends the job
 _LARGEST_TRIED_BYTES = 8 << 20  # reading a file cannot be stopped at every moment, so a large one gets no trial
 
 
@@ -46,46 +47,66 @@ class Order:
     lane: Lane = "untried"
 
 
+class Allowance(NamedTuple):
+    """What the owner may have, by the key that asks. None is the setting, and no limit on storage."""
+
+    queued_jobs: int | None = None
+    storage_bytes: int | None = None
+
+
 class Jobs:
     def __init__(self, settings: Settings, database: Database, kinds: Mapping[str, Kind]) -> None:
         self._settings = settings
         self._database = database
         self._kinds = kinds
-        self._dispatcher: Dispatcher | None = None
-        self._janitor: Janitor | None = None
+        self._files = Files(settings)
+        self._executor: Executor | None = None
+        self._janitor = Janitor(settings, database)
+        self._waits_until = float("inf")
         self._endings: WeakValueDictionary[str, threading.Event] = WeakValueDictionary()
         self._endings_lock = threading.Lock()
         # Well below the threads, or clients that wait would stall the health check.
         self.waiters = threading.BoundedSemaphore(settings.threads // 2)
 
     def start(self) -> None:
-        self._dispatcher = Dispatcher(Ledger(self._settings, self._database, self._kinds, self._announce_end))
-        self._janitor = Janitor(self._settings, self._database)
+        ledger = Ledger(self._settings, self._database, self._kinds, self._announce_end)
+        if self._settings.redis_url:
+            from service.jobs.celery.caller import Caller
+
+            self._executor = Caller(ledger)
+        else:
+            self._executor = Dispatcher(ledger)
+        self._janitor.start()
 
     def warm_up(self) -> None:
-        """Start every worker now, in the background."""
-        if self._dispatcher:
-            self._dispatcher.warm_up()
+        if self._executor:
+            self._executor.warm_up()
 
-    def stop(self) -> None:
-        for part in (self._dispatcher, self._janitor):
-            if part:
-                part.stop()
+    def end_waits_in(self, seconds: float) -> None:
+        self._waits_until = time.monotonic() + seconds
 
-    def submit(self, owner: str, order: Order, idempotency_key: str | None = None) -> Job:
+    def stop(self, patience: float = 0) -> None:
+        if self._executor:
+            self._executor.stop(patience)
+            self._executor = None
+        self._janitor.stop()
+
+    def submit(
+        self, owner: str, order: Order, idempotency_key: str | None = None, allowance: Allowance | None = None
+    ) -> Job:
         """The job and its files are on disk when this returns. A key that is known gives its earlier job."""
-        id = secrets.token_hex(12)
+        id, allowance = secrets.token_hex(12), allowance or Allowance()
         time_limit = None if order.lane == "upkeep" else self._time_limit(order.time_limit)
-        job = None
+        is_new = False
         try:
             digests, size = self._spool(id, order.files)
-            asked = [order.kind, order.request, order.time_limit, digests]
-            fingerprint = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
+            asked = json.dumps([order.kind, order.request, order.time_limit, digests], sort_keys=True).encode()
+            fingerprint = hashlib.sha256(asked).hexdigest()
             with self._database.write() as connection:
-                accepted = self._repeated(connection, owner, idempotency_key, fingerprint)
-                if accepted is None:
-                    self._check_room(connection, owner)
-                    accepted = jobs.add(
+                job = self._repeated(connection, owner, idempotency_key, fingerprint)
+                if job is None:
+                    self._check_room(connection, owner, allowance, len(asked) + size)
+                    job = jobs.add(
                         connection,
                         id=id,
                         owner=owner,
@@ -95,13 +116,16 @@ class Jobs:
                         time_limit=time_limit,
                         idempotency_key=idempotency_key,
                         fingerprint=fingerprint,
+                        row_bytes=len(asked),
+                        input_bytes=size if order.files else None,
+                        max_storage_bytes=allowance.storage_bytes,
                     )
-            job = accepted
+            is_new = job.id == id
         finally:
-            if job is None or job.id != id:
-                folders.remove_all(self._settings, id)
-        if self._dispatcher:
-            self._dispatcher.wake()
+            if order.files and not is_new:
+                self._files.remove(folders.of_job(id))
+        if executor := self._executor:
+            executor.wake()
         return job
 
     def get(self, owner: str, id: str) -> Job:
@@ -117,14 +141,17 @@ class Jobs:
 
     def wait(self, job: Job, seconds: float) -> Job:
         """The job as soon as it has ended, or as it is after that long."""
-        deadline = time.monotonic() + seconds
+        began, (shortest, longest) = time.monotonic(), _POLL_SECONDS
+        if not self._settings.redis_url:
+            shortest = longest  # as a rule, the end is announced
         with self._endings_lock:
             ended = self._endings.setdefault(job.id, threading.Event())
         while True:
-            job, left = self.get(job.owner, job.id), deadline - time.monotonic()
+            job, now = self.get(job.owner, job.id), time.monotonic()
+            left = min(began + seconds, self._waits_until) - now
             if job.ended_at is not None or left <= 0:
                 return job
-            ended.wait(min(left, _POLL_SECONDS))
+            ended.wait(min(left, longest, max(shortest, (now - began) / 5)))
 
     def cancel(self, owner: str, id: str) -> Job:
         """A job that has ended stays as it is. A worker finds out when it next renews its lease."""
@@ -133,29 +160,28 @@ class Jobs:
         job = self.get(owner, id)
         self._announce_end(id)
         if job.state == "cancelled":
-            folders.remove_all(self._settings, job.id)
+            self._files.remove(folders.of_job(job.id))
         return job
 
     def delete(self, owner: str, id: str) -> None:
         with self._database.write() as connection:
             if not jobs.remove(connection, owner, id):
                 raise _not_found(id)
-        folders.remove_all(self._settings, id)
+        self._files.remove(folders.of_job(id))
 
     def whole_result(self, job: Job) -> bytes:
         """As JSON, which is not parsed, since it may be very long."""
         if ABRIDGED not in (job.result or ()):
             return to_json(job.result)
         with self.reading_files(job.owner, job.id):
-            return (folders.outputs(self._settings, job) / folders.RESULT_FILE).read_bytes()
+            return (self._outputs(job) / folders.RESULT_FILE).read_bytes()
 
     def picture(self, owner: str, id: str, style: Style) -> bytes:
         job = self.succeeded(owner, id, "picture")
         if (draw := self._kinds[job.kind].draw) is None:
             raise NotFoundError(f"A job of the kind {job.kind} has no picture.", code="picture_not_found")
-        folder = folders.outputs(self._settings, job)
-        rows, drawing = folder / folders.ROWS_FILE, folder / folders.DRAWING_FILE
         with self.reading_files(owner, id):
+            rows, drawing = (self._outputs(job) / name for name in (folders.ROWS_FILE, folders.DRAWING_FILE))
             table = parquet.read_table(rows) if rows.exists() else None
             arrays = dict(np.load(drawing)) if drawing.exists() else {}
         return draw(Subject(job.kind, json.loads(self.whole_result(job)), table, arrays), style)
@@ -169,7 +195,7 @@ class Jobs:
             raise storage_failed(error) from error
 
     def rows_file(self, owner: str, id: str) -> Path:
-        path = folders.outputs(self._settings, self.succeeded(owner, id, "rows")) / folders.ROWS_FILE
+        path = self._outputs(self.succeeded(owner, id, "rows")) / folders.ROWS_FILE
         if not path.exists():
             raise NotFoundError("This job has no rows beyond its result.", code="rows_not_found")
         return path
@@ -179,6 +205,10 @@ class Jobs:
         if job.state != "succeeded":
             raise InvalidError(f"The job has no {wanted}, as its state is {job.state}.", code="job_not_succeeded")
         return job
+
+    def _outputs(self, job: Job) -> Path:
+        name = folders.outputs(job)
+        return self._files.path(name) if job.output_bytes is None else self._files.fetch(name)
 
     def _announce_end(self, id: str) -> None:
         with self._endings_lock:
@@ -192,7 +222,7 @@ class Jobs:
 
     def _spool(self, id: str, files: Mapping[str, IO[bytes]]) -> tuple[dict[str, str], int]:
         """Returns each file's hash, and the bytes of all."""
-        folder, digests, size = folders.inputs(self._settings, id), {}, 0
+        folder, digests, size = self._files.path(folders.inputs(id)), {}, 0
         try:
             for name, stream in files.items():
                 folder.mkdir(parents=True, exist_ok=True)
@@ -203,7 +233,7 @@ class Jobs:
                         size += file.write(block)
                 digests[name] = digest.hexdigest()
             if files:
-                folders.make_durable(folder, self._settings.home)
+                self._files.keep(folders.inputs(id))
         except OSError as error:
             raise storage_failed(error) from error
         return digests, size
@@ -218,12 +248,13 @@ class Jobs:
             )
         return earlier
 
-    def _check_room(self, connection: Connection, owner: str) -> None:
-        most = self._settings.max_queued_jobs
+    def _check_room(self, connection: Connection, owner: str, allowance: Allowance, size: int) -> None:
+        usage.check_room(connection, owner, allowance.storage_bytes, size)
+        most = allowance.queued_jobs or self._settings.max_queued_jobs
         if jobs.count_open(connection, owner) >= most:
+            whose = "your key's limit" if allowance.queued_jobs else "the limit (LOCKEDROOM_MAX_QUEUED_JOBS)"
             raise BusyError(
-                f"You have {most:,} jobs that have not ended, which is the limit (LOCKEDROOM_MAX_QUEUED_JOBS). "
-                "Wait for one, or cancel one.",
+                f"You have {most:,} jobs that have not ended, which is {whose}. Wait for one, or cancel one.",
                 code="queue_full",
             )
 

@@ -17,7 +17,8 @@ from pyarrow import parquet
 from mining.export import BATCH_ROWS, write_parquet
 from runtime.arrays import Ints
 from runtime.errors import InvalidError, quoted
-from service.jobs import folders
+from service.store.files import sync
+from service.store.folders import SORTED_COPY
 
 Direction = Literal["asc", "desc"]
 
@@ -25,6 +26,7 @@ ROWS_IN_MEMORY = 16 * BATCH_ROWS
 SHORT_PAGE = 50  # each of its rows may cost a row group, so longer pages come from a sorted copy
 
 _REMEMBERED_ORDERS = 3  # each takes four bytes a row
+_KEPT_COPIES = 3  # of one job's rows; they do not count against its owner's storage
 _large_sort = threading.Lock()  # one at a time bounds the server's memory
 
 
@@ -77,12 +79,19 @@ def _batches(file: parquet.ParquetFile) -> Iterator[pa.RecordBatch]:
 def sorted_copy(path: Path, column: str, direction: Direction | None) -> Path:
     """Made when it is first asked for."""
     schema, direction, turn = _sorting(path, column, direction)
-    copy = path.with_name(f"by-{schema.get_field_index(column)}-{direction}.parquet")
+    copy = path.with_name(f"{SORTED_COPY}{schema.get_field_index(column)}-{direction}.parquet")
     if not copy.exists():
         with turn:
             if not copy.exists():
                 _write_sorted(path, schema, _ranks(_order(path, column, direction)), copy)
+                _drop_older_copies(path.parent)
     return copy
+
+
+def _drop_older_copies(folder: Path) -> None:
+    with contextlib.suppress(FileNotFoundError):  # another request is at it too
+        for copy in sorted(folder.glob(f"{SORTED_COPY}*"), key=lambda each: each.stat().st_mtime)[:-_KEPT_COPIES]:
+            copy.unlink()
 
 
 def sorted_numbers(path: Path, column: str, direction: Direction | None) -> Ints:
@@ -137,7 +146,7 @@ def _write_sorted(path: Path, schema: pa.Schema, ranks: Ints, copy: Path) -> Non
     try:
         with partial.open("wb") as file, tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             write_parquet(_in_order(path, schema, ranks, Path(scratch)), schema, file)
-        folders.sync(partial)
+        sync(partial)
         partial.replace(copy)
     finally:
         partial.unlink(missing_ok=True)

@@ -1,19 +1,18 @@
 """A place for one job at a time: it keeps a worker, and holds the job to its limits."""
 
+import contextlib
 import time
-from typing import Literal
 
 from runtime.budget import CANCELLED, STOP
-from runtime.errors import TimeLimitError, TooLargeError
+from runtime.errors import TimeLimitError, TooLargeError, UnavailableError
+from service.jobs.executor import Role
 from service.jobs.failures import failure_of
 from service.jobs.ledger import Ledger
 from service.jobs.process import WorkerProcess
 from service.jobs.task import Outcome
 from service.store.jobs import Job
 
-# The `quick` slot only tries jobs, so that long ones cannot hold it.
-Role = Literal["ordinary", "quick", "upkeep"]
-
+TICK_SECONDS = 0.05  # between calls of `supervise`
 SHORTEST_TRIAL = 1.0  # seconds that a job keeps the quick slot while another waits for it
 LONGEST_TRIAL = 3.0
 GRACE_SECONDS = 3.0  # from being told to stop to being killed
@@ -80,8 +79,9 @@ class Slot:
                 self._ousted_at, worker.signals[STOP] = worker.seconds, CANCELLED
             if now - self._renewed_at > _RENEW_SECONDS:
                 self._renewed_at = now
-                if not self._ledger.renew(job, worker.progress):
-                    self._lost_at, worker.signals[STOP] = now, CANCELLED
+                with contextlib.suppress(UnavailableError):  # the job goes on, as the database may be back in time
+                    if not self._ledger.renew(job, worker.progress):
+                        self._lost_at, worker.signals[STOP] = now, CANCELLED
 
     def close(self) -> None:
         if self.worker:
@@ -99,8 +99,8 @@ class Slot:
         assert self.worker
         self.worker.kill()
         self.worker = None
-        self._settle(self._take_job(), outcome)
         self.warm_up()
+        self._settle(self._take_job(), outcome)
 
     def _take_job(self) -> Job:
         """Done before the ledger is told: should that fail, the lease runs out and the job is queued again."""

@@ -1,7 +1,8 @@
 """What a kind of job is, and how one attempt at a job is run. Nothing here depends on who starts the workers."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,10 +14,11 @@ from pydantic_core import from_json, to_json
 from mining.export import write_batches
 from runtime.budget import Budget
 from runtime.pictures import Style, Subject
-from service.jobs import folders
 from service.jobs.failures import Failure, explained
 from service.settings import Settings
+from service.store import folders
 from service.store.database import Connection, Database
+from service.store.files import Files
 from service.store.jobs import Job
 
 SHOWN_ROWS = 100
@@ -32,6 +34,7 @@ class Workbench:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.files = Files(settings)
 
     @cached_property
     def database(self) -> Database:
@@ -42,15 +45,16 @@ class Workbench:
 class Task:
     job: Job
     bench: Workbench
+    on_the_clock: threading.Event = field(default_factory=threading.Event)  # not while its files are moved
 
     @property
     def inputs(self) -> Path:
-        return folders.inputs(self.bench.settings, self.job.id)
+        return self.bench.files.path(folders.inputs(self.job.id))
 
     @property
     def outputs(self) -> Path:
         """A folder that is kept if this attempt succeeds."""
-        folder = folders.outputs(self.bench.settings, self.job)
+        folder = self.bench.files.path(folders.outputs(self.job))
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
@@ -65,14 +69,12 @@ class Task:
                 yield batch
 
         write_batches(noting_the_first(), total, path)
-        folders.sync(path)
         return shown
 
     def keep_drawing(self, arrays: Mapping[str, Any]) -> None:
         """Store what the job's picture needs beside its result and rows."""
         if arrays:
-            np.savez_compressed(path := self.outputs / folders.DRAWING_FILE, **arrays)
-            folders.sync(path)
+            np.savez_compressed(self.outputs / folders.DRAWING_FILE, **arrays)
 
     def keep_large_result(self, result: dict[str, Any]) -> dict[str, Any]:
         """What the job's row holds of it. A large member would slow every list of jobs, and every other writer."""
@@ -81,7 +83,6 @@ class Task:
         if large:
             path = self.outputs / folders.RESULT_FILE
             path.write_bytes(b"{%b}" % b",".join(b"%b:%b" % (to_json(name), members[name]) for name in members))
-            folders.sync(path)
         kept = {name: from_json(member) for name, member in members.items() if name not in large}
         return kept | {ABRIDGED: large} if large else kept
 
@@ -94,9 +95,10 @@ class Kind(NamedTuple):
     """
 
     run: Callable[[Task], dict[str, Any]]
-    publish: Callable[[Connection, Settings, Job, dict[str, Any]], None] | None = None
+    publish: Callable[[Connection, Files, Job, dict[str, Any]], None] | None = None
     draw: Draw | None = None
     overtime: float = 0  # seconds past its time limit that it may need, to check and store what it has found
+    fetch: Callable[[Task], object] | None = None  # brings what it reads beside its inputs to this host
 
 
 class Outcome(NamedTuple):
@@ -105,11 +107,22 @@ class Outcome(NamedTuple):
 
 
 def attempt(task: Task, kinds: Mapping[str, Kind], budget: Budget) -> Outcome:
+    files = task.bench.files
     try:
+        kind = kinds[task.job.kind]
+        if task.job.input_bytes is not None:
+            files.fetch(folders.inputs(task.job.id))
+        if kind.fetch:
+            kind.fetch(task)
         with budget:
-            result = kinds[task.job.kind].run(task)
+            task.on_the_clock.set()
+            result = kind.run(task)
             stats = {**result.get("stats", {}), "seconds": round(budget.seconds, 6)}
-        return Outcome(result=task.keep_large_result(result | {"stats": stats}))
+        result = task.keep_large_result(result | {"stats": stats})
+        task.on_the_clock.clear()
+        files.keep(folders.outputs(task.job))
+        files.keep(folders.new_dataset(task.job))
+        return Outcome(result=result)
     except Exception as error:
         return Outcome(failure=from_json(_as_json(explained(error, task.job.id))))
 

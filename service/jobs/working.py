@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import logging
 import mmap
 import threading
 from multiprocessing.connection import Connection
@@ -12,6 +11,7 @@ import numpy as np
 
 from runtime.arrays import Ints
 from runtime.budget import SIGNAL_COUNT, Budget
+from service import logs
 from service.jobs.task import Task, Workbench, attempt
 
 SIGNAL_BYTES = 8 * SIGNAL_COUNT
@@ -27,6 +27,7 @@ class Report(NamedTuple):
     stage: str = ""
     compiling: bool = False
     seconds: float = 0
+    on_the_clock: bool = True
 
 
 def shared_signals(descriptor: int) -> Ints:
@@ -34,25 +35,29 @@ def shared_signals(descriptor: int) -> Ints:
 
 
 def work(connection_descriptor: int, signals_descriptor: int) -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     server, signals = Connection(connection_descriptor), shared_signals(signals_descriptor)
     with contextlib.suppress(EOFError, ConnectionError):  # the server is gone
         settings, kinds = server.recv()
+        logs.set_up(settings.log_level)
         bench = Workbench(settings)
         gc.freeze()
         server.send(Ready())
         while True:
-            job = server.recv()
-            budget, ended = Budget(job.time_limit, signals), threading.Event()
-            reporter = threading.Thread(target=_report, args=[server, budget, ended], name="reporter", daemon=True)
+            task = Task(server.recv(), bench)
+            logs.subject.set(task.job.id)
+            budget, ended = Budget(task.job.time_limit, signals), threading.Event()
+            reporter = threading.Thread(target=_report, args=[server, task, budget, ended], daemon=True)
             reporter.start()
-            outcome = attempt(Task(job, bench), kinds, budget)
+            outcome = attempt(task, kinds, budget)
             ended.set()
             reporter.join()
             server.send(outcome)
 
 
-def _report(server: Connection, budget: Budget, ended: threading.Event) -> None:
+def _report(server: Connection, task: Task, budget: Budget, ended: threading.Event) -> None:
     with contextlib.suppress(ConnectionError):
         while not ended.wait(_REPORT_SECONDS):
-            server.send(Report(budget.stage, budget.is_compiling, budget.seconds))
+            if task.on_the_clock.is_set():
+                server.send(Report(budget.stage, budget.is_compiling, budget.seconds))
+            else:
+                server.send(Report("moving files", on_the_clock=False))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from mining.recommend.book import Book
 from service.store.database import in_chunks
@@ -34,9 +34,11 @@ def is_empty(connection: Connection) -> bool:
     return connection.scalar(select(books.c.key).where(books.c.id.is_not(None)).limit(1)) is None
 
 
-def all_present(connection: Connection, keys: Sequence[int]) -> bool:
-    present = select(func.count()).where(books.c.id.is_not(None))
-    return all(connection.scalar(present.where(books.c.key.in_(chunk))) == len(chunk) for chunk in in_chunks(keys))
+def all_present(connection: Connection, ids: Mapping[int, str]) -> bool:
+    """Whether each of these keys still names the book with that id."""
+    query = select(books.c.key, books.c.id)
+    found = (row for chunk in in_chunks(list(ids)) for row in connection.execute(query.where(books.c.key.in_(chunk))))
+    return set(map(tuple, found)) == ids.items()
 
 
 def put(connection: Connection, book: Book) -> tuple[int, bool]:

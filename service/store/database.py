@@ -1,7 +1,7 @@
-"""Connections, transactions and migrations."""
+"""Connections, transactions, locks and migrations."""
 
 import contextlib
-import sqlite3
+import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,19 +10,20 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from filelock import FileLock
-from sqlalchemy import URL, Connection, Select, create_engine, event
-from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError, ProgrammingError
+from sqlalchemy import Connection, Select, select
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 
 import migrations
-from runtime.errors import InvalidError, UnavailableError
+from runtime.errors import InvalidError, LockedroomError, UnavailableError
 from service.settings import Settings
+from service.store.backends import backend_for
+from service.store.tables import library
 
 __all__ = ["Connection", "Database", "in_chunks"]
 
 Item = TypeVar("Item")
 
-_BUSY_SECONDS = 30
+_PROGRAM_LIMIT_EXCEEDED = "54000"
 
 
 class Database:
@@ -30,33 +31,29 @@ class Database:
 
     def __init__(self, settings: Settings) -> None:
         self._compiled: dict[object, Any] = {}
+        self._held_locks = threading.local()
+        self.backend = backend_for(settings)
+        self._engine = self.backend.engine
         try:
             settings.home.mkdir(parents=True, exist_ok=True)
-            url = settings.database_url or URL.create("sqlite", database=str(settings.home / "lockedroom.db"))
-            self._engine = create_engine(url, pool_size=8, max_overflow=-1, pool_use_lifo=True)
-            self._is_sqlite = self._engine.dialect.name == "sqlite"
-            if self._is_sqlite:
-                event.listen(self._engine, "connect", _set_up_sqlite)
             # SQLite does not wait for a lock while it turns a new file to WAL mode.
-            with FileLock(settings.home / "migrate.lock"):
+            with self.locked("migrate"):
                 self._migrate()
+            self.id: str = self.fetch(select(library.c.store_id))[0][0]
         except OSError as error:
             raise UnavailableError(
-                f"{settings.home} cannot be used: {error.strerror}. Set LOCKEDROOM_HOME to a folder of yours."
+                f"{error.filename or settings.home} cannot be used: {error.strerror}. "
+                "Set LOCKEDROOM_HOME to a folder of yours."
             ) from error
-        except (ArgumentError, ImportError, TypeError) as error:
-            raise InvalidError(f"LOCKEDROOM_DATABASE_URL cannot be used: {error}", code="invalid_setting") from error
+        except LockedroomError:
+            self.close()
+            raise
 
     @contextlib.contextmanager
     def connect(self) -> Iterator[Connection]:
         """For reads that need not agree with one another."""
-        try:
-            with self._engine.connect() as connection:
-                yield connection
-        except (IntegrityError, ProgrammingError):
-            raise  # these are faults of ours
-        except DatabaseError as error:
-            raise _unavailable(error.orig) from error
+        with self._explaining(), self._engine.connect() as connection:
+            yield connection
 
     def fetch(self, query: Select[*tuple[Any, ...]], **values: Any) -> list[tuple[Any, ...]]:
         """The driver's own rows for a constant query. On a hot path, SQLAlchemy's handling would cost the most."""
@@ -76,27 +73,50 @@ class Database:
     def read(self) -> Iterator[Connection]:
         """For reads that all see one moment."""
         with self.connect() as connection:
-            if self._is_sqlite:
-                connection.exec_driver_sql("BEGIN")
-            else:
-                connection.execution_options(isolation_level="REPEATABLE READ")
+            self.backend.begin_reading(connection)
             yield connection
 
     @contextlib.contextmanager
-    def write(self, *, durable: bool = True) -> Iterator[Connection]:
-        """A transaction, which is on disk when the block ends. If not `durable`, a power cut may still undo it."""
+    def write(self, *, durable: bool = True, in_turn: bool = True) -> Iterator[Connection]:
+        """A transaction, which is on disk when the block ends. If not `durable`, a power cut may still undo it.
+
+        What it reads stays true until it ends, as writers take turns. One that is a single statement needs no turn.
+        """
         with self.connect() as connection:
-            if self._is_sqlite:
-                if connection.info.get("durable", True) != durable:
-                    connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-                    connection.info["durable"] = durable
-                # A transaction that reads first, and only then asks for the lock, fails instead of waiting.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            self.backend.begin_writing(connection, durable=durable, in_turn=in_turn)
             yield connection
             connection.commit()
 
+    @contextlib.contextmanager
+    def locked(self, name: str) -> Iterator[None]:
+        """Shuts out every other thread, process and host that asks for this name. A holder that dies lets go."""
+        held = vars(self._held_locks)
+        if name in held:
+            yield
+            return
+        with self._explaining(), self.backend.locked(name):
+            held[name] = True
+            try:
+                yield
+            finally:
+                del held[name]
+
     def close(self) -> None:
         self._engine.dispose()
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError:
+            raise  # a fault of ours, unless the caller expects it
+        except DBAPIError as error:
+            if isinstance(error, DataError) or getattr(error.orig, "sqlstate", "") == _PROGRAM_LIMIT_EXCEEDED:
+                raise InvalidError(
+                    f"The database cannot hold a value that was given: {_first_line(error.orig)}. Nothing was stored.",
+                    code="unstorable_value",
+                ) from error
+            raise _unavailable(error.orig) from error
 
     def _migrate(self) -> None:
         config = Config()
@@ -123,14 +143,10 @@ def in_chunks(items: Sequence[Item], size: int = 10_000) -> Iterator[Sequence[It
 
 def _unavailable(cause: BaseException | None) -> UnavailableError:
     return UnavailableError(
-        f"The database failed: {cause}. Nothing was left half done; mend that, and try again.",
+        f"The database failed: {_first_line(cause)}. Nothing was left half done; mend that, and try again.",
         code="database_unavailable",
     )
 
 
-def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
-    connection.isolation_level = None  # we begin transactions ourselves
-    connection.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA foreign_keys = ON")
+def _first_line(cause: BaseException | None) -> str:
+    return str(cause).partition("\n")[0].rstrip(".")

@@ -14,6 +14,7 @@ class Dataset(NamedTuple):
     bytes: int
     created_at: float
     description: dict[str, Any]
+    folder: str | None
 
 
 _COLUMNS = datasets.c[*Dataset._fields]
@@ -21,9 +22,8 @@ _IS_NAMED = (datasets.c.owner == bindparam("whose")) & (datasets.c.id == bindpar
 _FIND = select(*_COLUMNS).where(_IS_NAMED)
 
 
-def add(connection: Connection, owner: str, id: str, size: int, description: dict[str, Any]) -> None:
-    row = {"owner": owner, "id": id, "bytes": size, "created_at": time.time(), "description": description}
-    connection.execute(insert(datasets), row)
+def add(connection: Connection, **fields: Any) -> None:
+    connection.execute(insert(datasets), {"created_at": time.time(), **fields})
 
 
 def find(connection: Connection, owner: str, id: str) -> Dataset | None:

@@ -1,12 +1,11 @@
 """The jobs' rows, which are the only truth about their state."""
 
 import time
-from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from service.store.database import Database, in_chunks
+from service.store.database import Database
 from service.store.tables import jobs
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
@@ -33,10 +32,13 @@ class Job(NamedTuple):
     error: Any
     request: dict[str, Any]
     result: dict[str, Any] | None
+    input_bytes: int | None
+    output_bytes: int | None
+    max_storage_bytes: int | None
 
 
 class Lease(NamedTuple):
-    key: int
+    id: str
     attempt: int
     holder: str
     lease_until: float
@@ -46,6 +48,8 @@ _COLUMNS = jobs.c[*Job._fields]
 _IS_OWNED = jobs.c.owner == bindparam("whose")
 _IS_NAMED = _IS_OWNED & (jobs.c.id == bindparam("job_id"))
 _IS_OPEN = (jobs.c.state == "queued") | (jobs.c.state == "running")
+
+_LET_GO = {"holder": None, "lease_until": None}
 
 _ADD = insert(jobs).values(state="queued", attempt=0, crashes=0).returning(*_COLUMNS)
 _FIND = select(*_COLUMNS).where(_IS_NAMED)
@@ -59,7 +63,7 @@ _CLAIM = (
 )
 _QUEUED = select(jobs.c.key, jobs.c.lane).where(jobs.c.state == bindparam("state")).order_by(jobs.c.key)
 _CHANGE_HELD = update(jobs).where(
-    jobs.c.key == bindparam("job_key"), jobs.c.attempt == bindparam("held"), jobs.c.state == "running"
+    jobs.c.id == bindparam("job_id"), jobs.c.attempt == bindparam("held"), jobs.c.state == "running"
 )
 
 
@@ -78,6 +82,11 @@ def find_by_key(connection: Connection, owner: str, idempotency_key: str) -> Job
     return None if row is None else Job(*row)
 
 
+def has_succeeded(connection: Connection, attempt: Job) -> bool:
+    now = find(connection, attempt.owner, attempt.id)
+    return now is not None and (now.state, now.attempt) == ("succeeded", attempt.attempt)
+
+
 def newest(connection: Connection, owner: str, state: State | None, from_key: int | None, limit: int) -> list[Job]:
     query = select(*_COLUMNS).where(_IS_OWNED).order_by(jobs.c.key.desc()).limit(limit)
     if state is not None:
@@ -92,8 +101,8 @@ def count_open(connection: Connection, owner: str) -> int:
 
 
 def cancel(connection: Connection, owner: str, id: str) -> None:
-    statement = update(jobs).where(_IS_NAMED, _IS_OPEN).values(state="cancelled", ended_at=time.time())
-    connection.execute(statement, {"whose": owner, "job_id": id})
+    statement = update(jobs).where(_IS_NAMED, _IS_OPEN).values(state="cancelled", ended_at=time.time(), **_LET_GO)
+    connection.execute(statement.values(input_bytes=None), {"whose": owner, "job_id": id})
 
 
 def remove(connection: Connection, owner: str, id: str) -> bool:
@@ -106,11 +115,10 @@ def remove_ended(connection: Connection, before: float, limit: int) -> list[str]
     return list(connection.scalars(delete(jobs).where(jobs.c.key.in_(expired)).returning(jobs.c.id)))
 
 
-def states(connection: Connection, ids: Sequence[str]) -> dict[str, State]:
-    found: dict[str, State] = {}
-    for chunk in in_chunks(ids):
-        found.update(connection.execute(select(jobs.c.id, jobs.c.state).where(jobs.c.id.in_(chunk))).all())
-    return found
+def open_by_state(connection: Connection) -> dict[State, tuple[int, float]]:
+    """How many there are, and when the oldest was made."""
+    query = select(jobs.c.state, func.count(), func.min(jobs.c.created_at)).where(_IS_OPEN).group_by(jobs.c.state)
+    return {state: (count, oldest) for state, count, oldest in connection.execute(query)}
 
 
 def queued(database: Database) -> dict[int, Lane]:
@@ -136,13 +144,13 @@ def renew(connection: Connection, job: Job, progress: dict[str, Any]) -> bool:
 
 def release(connection: Connection, job: Job | Lease, **changes: Any) -> bool:
     """Put the job back in the queue, in its old place."""
-    return _change_held(connection, job, state="queued", started_at=None, progress=None, **changes)
+    return _change_held(connection, job, state="queued", started_at=None, progress=None, **_LET_GO, **changes)
 
 
 def end(connection: Connection, job: Job, state: State, **changes: Any) -> bool:
-    return _change_held(connection, job, state=state, ended_at=time.time(), **changes)
+    return _change_held(connection, job, state=state, ended_at=time.time(), **_LET_GO, **changes)
 
 
 def _change_held(connection: Connection, job: Job | Lease, **changes: Any) -> bool:
     """False, and no change, if the job was cancelled, deleted or taken over since this attempt began."""
-    return connection.execute(_CHANGE_HELD, {"job_key": job.key, "held": job.attempt, **changes}).rowcount > 0
+    return connection.execute(_CHANGE_HELD, {"job_id": job.id, "held": job.attempt, **changes}).rowcount > 0

@@ -51,10 +51,7 @@ def stage_ratings(database: Database, load_key: int, staged: Ratings, done: Call
         try:
             with database.write() as connection:
                 # Straight to the driver: SQLAlchemy's handling of each row would take most of the time.
-                marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * 5)
-                connection.exec_driver_sql(
-                    f"INSERT INTO ratings (reader_key, book_key, load_key, stars, liked) VALUES ({marks})", rows
-                )
+                database.backend.insert_many(connection, ratings, rows)
         except IntegrityError as error:
             raise UnavailableError(
                 "A reader was deleted during the load, so nothing was loaded. Run it again."

@@ -37,8 +37,9 @@ library = Table(
     Column("revision", Integer, nullable=False),  # rises with each change of books or ratings
     Column("books_revision", Integer, nullable=False),
     Column("model_revision", Integer),  # the revision that the model was fitted to
-    Column("model_file", Text),  # null from a load until its fit
+    Column("model_file", Text),  # the name of its folder; null from a load until its fit
     Column("last_load", Text),  # a hash of what was loaded last
+    Column("store_id", Text),  # tells this database's files and messages from another's
 )
 
 loads = Table(
@@ -107,7 +108,7 @@ waiting_ratings = Table(
     Column("liked", Boolean, nullable=False),
 )
 
-# Times are seconds since 1970. The large columns come last, where SQLite need not read past them.
+# Times are seconds since 1970. The large columns come after those that the queue reads most.
 jobs = Table(
     "jobs",
     metadata,
@@ -131,7 +132,12 @@ jobs = Table(
     Column("error", JSON(none_as_null=True)),
     Column("request", JSON, nullable=False),
     Column("result", JSON(none_as_null=True)),
+    Column("row_bytes", BigInteger),
+    Column("input_bytes", BigInteger),  # null if it has no such files, as is the next
+    Column("output_bytes", BigInteger),
+    Column("max_storage_bytes", BigInteger),  # the limit of the key that asked for it
     UniqueConstraint("owner", "idempotency_key"),
+    Index("ix_jobs_sizes", "owner", "row_bytes", "input_bytes", "output_bytes"),
     Index(None, "state", "lane"),
     sqlite_autoincrement=True,
 )
@@ -140,10 +146,26 @@ datasets = Table(
     "datasets",
     metadata,
     Column("key", Integer, primary_key=True),
-    Column("id", Text, nullable=False, unique=True),  # also the name of its folder
+    Column("id", Text, nullable=False, unique=True),
     Column("owner", Text, nullable=False, index=True),
     Column("bytes", BigInteger, nullable=False),
     Column("created_at", Float, nullable=False),
     Column("description", JSON, nullable=False),
+    Column("folder", Text),  # null if it has no files of ours
     sqlite_autoincrement=True,
+)
+
+keys = Table(
+    "keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),  # SHA-256; a key is random, so a slow hash would add nothing
+    Column("name", Text, nullable=False),
+    Column("owner", Text, nullable=False),
+    Column("scope", Text, nullable=False),
+    Column("max_rate", BigInteger),
+    Column("max_queued_jobs", BigInteger),
+    Column("max_storage_bytes", BigInteger),
+    Column("created_at", Float, nullable=False),
+    Column("revoked_at", Float),
 )

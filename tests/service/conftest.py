@@ -1,7 +1,7 @@
 import contextlib
 import json
 import re
-import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 from service import create_app
 from service.cli import main
+from tests.service.stores import Stores, as_variables
 
 SAMPLES = Path(str(resources.files("sample_data")))
 SCRIPT = Path(sys.executable).with_name("lockedroom")
@@ -30,10 +31,39 @@ def until(condition):
     return value
 
 
+@pytest.fixture(scope="session")
+def stores(pytestconfig):
+    yield (stores := Stores(pytestconfig.getoption("postgres")))
+    stores.drop_all()
+
+
+@pytest.fixture(scope="session")
+def postgres_stores():
+    """For tests that need PostgreSQL whatever the others use."""
+    yield (stores := Stores(on_postgres=True))
+    stores.drop_all()
+
+
 @pytest.fixture
-def home(tmp_path, monkeypatch):
-    monkeypatch.setenv("LOCKEDROOM_HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
+def use(monkeypatch):
+    """Sets the variables of these settings, for the commands and servers that follow."""
+
+    def set_variables(settings):
+        for name, value in as_variables(settings).items():
+            monkeypatch.setenv(name, value)
+        return settings
+
+    return set_variables
+
+
+@pytest.fixture
+def store(stores, use, tmp_path):
+    return use(stores.empty(tmp_path / "home"))
+
+
+@pytest.fixture
+def home(store):
+    return store["home"]
 
 
 @pytest.fixture
@@ -73,15 +103,21 @@ def connect(home):
 
 
 @pytest.fixture(scope="session")
-def sample_home(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sample")
-    create_app(home=folder).extensions["lockedroom"].close()
-    return folder
+def sample_home(stores, tmp_path_factory):
+    """Makes copies of the sample."""
+    return with_the_sample_loaded(stores, tmp_path_factory.mktemp("sample"))
+
+
+def with_the_sample_loaded(stores, home):
+    if stores.sample is None:
+        stores.sample = stores.empty(home)
+        create_app(**stores.sample).extensions["lockedroom"].close()
+    return stores
 
 
 @pytest.fixture
-def on_sample(home, sample_home):
-    shutil.copytree(sample_home, home)
+def on_sample(store, sample_home, use):
+    store.update(use(sample_home.with_sample(store["home"])))
 
 
 @pytest.fixture
@@ -100,6 +136,11 @@ class Api:
     def __init__(self, app):
         self.client = app.test_client()
         self.context = app.extensions["lockedroom"]
+
+    def with_key(self, key):
+        other = Api(self.client.application)
+        other.client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {key}"
+        return other
 
     def send(self, method, path, **request):
         return self.client.open(f"/api/v1{path}", method=method, **request)
@@ -128,18 +169,26 @@ class Api:
 @contextlib.contextmanager
 def application(sample_home, home, **settings):
     """The service on a copy of the sample, for a fixture that shares its workers among tests."""
-    api = Api(create_app(home=shutil.copytree(sample_home, home), refit_delay=NEVER, **settings))
+    api = Api(create_app(**sample_home.with_sample(home), refit_delay=NEVER, **settings))
     with api.context:
         yield api
 
 
 @contextlib.contextmanager
-def serving(*arguments):
+def serving(*arguments, **options):
     """The real command on a free port. Yields its process, its address and the curl line's URL."""
     command = [SCRIPT, "serve", "--port", "0", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
         try:
             example = next(filter(None, (re.search(r"curl '((http://[^/]+).*)'", line) for line in process.stdout)))
             yield process, example[2], example[1]
         finally:
             process.terminate()
+
+
+@pytest.fixture
+def unused_port():
+    """It is ours, and nothing listens on it."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]

@@ -46,3 +46,20 @@ def test_what_the_server_itself_refuses_is_a_problem_document(on_sample, monkeyp
         eager = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
         eager.request("POST", "/api/v1/ratings", b" " * 30_000_000)
         assert "1,000,000 bytes" in json.load(eager.getresponse())["detail"]
+
+
+def test_a_large_body_that_would_be_refused_is_not_asked_for(on_sample, command):
+    def key(*options):
+        return command("keys", "create", "ann", "--scope", *options).stdout.strip()
+
+    cases = {"none": 401, key("read"): 403, key("write", "--max-storage-bytes", "1MB"): 413, key("write"): 100}
+    with serving() as (_, address, _):
+        port = int(address.rpartition(":")[2])
+        for secret, status in cases.items():
+            head = f"Authorization: Bearer {secret}\r\nContent-Length: 900000000\r\nExpect: 100-continue"
+            with socket.create_connection(("127.0.0.1", port), timeout=30) as connection:
+                connection.sendall(f"POST /api/v1/datasets HTTP/1.1\r\n{head}\r\n\r\n".encode())
+                assert connection.makefile("rb").readline().split()[1] == b"%d" % status
+        eager = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
+        eager.request("POST", "/api/v1/datasets", b"GET / HTTP/1.1\r\n\r\n" * 1_000_000)
+        assert json.load(eager.getresponse())["code"] == "key_required"

@@ -1,7 +1,6 @@
 """Errors, and the OpenAPI document."""
 
 import re
-import sqlite3
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -9,6 +8,7 @@ from openapi_spec_validator import validate
 
 from service.books import advising
 from tests.service.conftest import SAMPLES
+from tests.service.stores import sql
 
 WRONG = [
     ("GET", "/nothing", None, 404, "not_found", "/docs"),
@@ -33,6 +33,7 @@ WRONG = [
     ("PUT", "/readers/a/ratings/1", '{"rating": 6}', 422, "invalid_field", "rating"),
     ("PUT", "/readers/a/ratings/1", '{"rating": true}', 422, "invalid_field", "rating"),
     ("PUT", "/readers/a/ratings/1", '{"rating": NaN}', 400, "invalid_json", "JSON"),
+    ("GET", "/jobs/a%00", None, 404, "not_found", "nothing at"),
     ("PUT", "/readers/a%00/ratings/1", "", 422, "invalid_field", "control"),
     ("POST", "/ratings", '{"ratings": [{"reader": "a/b", "book": "1"}]}', 422, "invalid_field", "slash"),
     ("PUT", "/books/9", '{"title": " "}', 422, "invalid", "no title"),
@@ -58,10 +59,9 @@ def test_a_fault_of_ours_shows_no_details(api, monkeypatch):
     assert "secret" not in response.text
 
 
-def test_a_broken_database_is_alive_but_not_ready(api, home):
+def test_a_broken_database_is_alive_but_not_ready(api, store):
     assert api.client.get("/health/ready").json == {"status": "ok", "books": 8, "simulated": False}
-    with sqlite3.connect(home / "lockedroom.db") as connection:
-        connection.execute("DROP TABLE library")
+    sql(store, "DROP TABLE library")
     assert api.client.get("/health/live").status_code == 200
     response = api.client.get("/health/ready")
     assert (response.status_code, response.json["code"]) == (503, "database_unavailable")
@@ -79,7 +79,7 @@ def test_the_document_is_valid_and_lists_every_route(sample_api, document):
         (re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule), method.lower())
         for rule in sample_api.client.application.url_map.iter_rules()
         for method in rule.methods - {"HEAD", "OPTIONS"}
-        if rule.rule.startswith(("/api", "/health"))
+        if rule.rule.startswith(("/api", "/health", "/metrics"))
     }
     assert routes == {(path, method) for path, item in document["paths"].items() for method in item}
 

@@ -1,10 +1,10 @@
 import json
-import sqlite3
 
 import pytest
 
 from service.store import books
 from tests.service.conftest import SAMPLES
+from tests.service.stores import sql
 
 CATALOGUE = SAMPLES / "catalogue.csv"
 RATINGS = SAMPLES / "ratings.csv"
@@ -18,25 +18,24 @@ BX_RATINGS = (
 )
 
 
-def contents(home):
-    with sqlite3.connect(home / "lockedroom.db") as connection:
-        return [connection.execute(f"SELECT * FROM {table}").fetchall() for table in ("books", "readers", "ratings")]
+def contents(store):
+    return [set(map(repr, sql(store, f"SELECT * FROM {table}"))) for table in ("books", "readers", "ratings")]
 
 
-def test_a_second_load_changes_nothing(load, home):
+def test_a_second_load_changes_nothing(load, home, store):
     assert load(books=CATALOGUE, ratings=RATINGS)["ratings_added"] == 18
-    before = contents(home), list((home / "models").iterdir())
+    before = contents(store), list((home / "models").iterdir())
     for files in ({"books": CATALOGUE, "ratings": RATINGS}, {"books": CATALOGUE}, {"ratings": RATINGS}):
         assert load(**files)["changed"] is False
-        assert (contents(home), list((home / "models").iterdir())) == before
+        assert (contents(store), list((home / "models").iterdir())) == before
 
 
-def test_a_later_load_adds_and_updates_but_what_a_user_entered_stands(api, load, home):
+def test_a_later_load_adds_and_updates_but_what_a_user_entered_stands(api, load, home, store):
     api.rate("reader-1", "1", 2)
     report = load(ratings="reader,book,rating\nreader-1,1,5\nreader-1,2,1\nreader-1,3,5\nreader-1,4,3\nreader-1,4,4\n")
     assert (report["ratings_added"], report["ratings_updated"]) == (1, 1)
     assert list(api.ratings("reader-1").values()) == [2, 1, 5, 4]
-    assert len(contents(home)[2]) == 19
+    assert len(contents(store)[2]) == 19
 
 
 def test_replace_drops_what_was_loaded_and_keeps_what_was_entered(api, load):
@@ -125,20 +124,20 @@ def test_a_corrected_title_is_the_same_book(api, load):
     assert api.get("/books/3")["ratings"] == 2
 
 
-def test_a_load_that_dies_at_the_last_moment_leaves_no_trace(api, load, home, monkeypatch):
+def test_a_load_that_dies_at_the_last_moment_leaves_no_trace(api, load, home, store, monkeypatch):
     files = {"books": "id,title\n9,New\n1,Other\n", "ratings": "reader,book,rating\nnew,9,5\nreader-1,2,1\n"}
-    before, seen = contents(home), (api.get("/books"), api.ratings("reader-1"))
+    before, seen = contents(store), (api.get("/books"), api.ratings("reader-1"))
     with monkeypatch.context() as patch, pytest.raises(MemoryError):
         patch.setattr(books, "set_ids", lambda *_: (_ for _ in ()).throw(MemoryError()))
         load(**files)
-    assert contents(home) != before
+    assert contents(store) != before
     api.rate("ann", "1", 4)
     api.ok("DELETE", "/readers/ann")
     api.context.library.refit()
     assert (api.get("/books"), api.ratings("reader-1")) == seen
     assert api.send("GET", "/readers/new/ratings").status_code == 404
     load(books=CATALOGUE)
-    assert contents(home) == before
+    assert contents(store) == before
 
 
 def test_book_crossing(load, connect):
@@ -200,11 +199,11 @@ MANY = "".join(f"r{number},1,4\n" for number in range(30))
         ({"books": "id,title\n20,A\n", "ratings": "user,book,rating\na,20,x\n"}, "Line 2"),
     ],
 )
-def test_a_bad_file_is_refused_whole_with_its_cause(load, home, files, says):
+def test_a_bad_file_is_refused_whole_with_its_cause(load, home, store, files, says):
     load(books=CATALOGUE, ratings=RATINGS)
-    before = contents(home)
+    before = contents(store)
     assert says in load(**files)
-    assert contents(home) == before
+    assert contents(store) == before
 
 
 def test_the_sample(command):

@@ -1,16 +1,28 @@
+import contextlib
+import functools
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
 import pytest
 
+from service import create_app
 from service.jobs.kinds import KINDS
-from tests.service.conftest import ASYNC, PATIENT, application, until
+from tests.service.conftest import ASYNC, NEVER, PATIENT, Api, until, with_the_sample_loaded
 from tests.service.jobs import chores
+from tests.service.stores import as_variables, server_url
 
 
 class Office:
     """The service with the chores, and a gate that holds jobs until it is opened."""
 
-    def __init__(self, api, folder):
+    def __init__(self, api, folder, settings):
         chores.add_route(api.client.application)
         self.api = api
+        self.settings = settings
         self.gate = folder / "gate"
 
     def post(self, kind, headers=PATIENT, **fields):
@@ -51,16 +63,55 @@ def _chores():
         yield
 
 
-@pytest.fixture
-def open_office(on_sample, connect, tmp_path):
-    return lambda **settings: Office(connect(**{"workers": 1, **settings}), tmp_path)
+@contextlib.contextmanager
+def worker_host(settings, home):
+    """It shares nothing with the others but the database, Redis and the URL of the files."""
+    variables = os.environ | as_variables(settings | {"home": home})
+    command = [sys.executable, "-m", "tests.service.jobs.worker_host"]
+    with subprocess.Popen(command, env=variables, cwd=Path(__file__).parents[3]) as process:
+        try:
+            yield process
+        finally:
+            process.send_signal(signal.SIGINT)
+
+
+@contextlib.contextmanager
+def office_on(stores, folder, *, hosts, **settings):
+    """With `hosts` of None, the service runs its jobs itself."""
+    settings = {**stores.with_sample(folder / "home"), "workers": 1, "refit_delay": NEVER, **settings}
+    if hosts is not None:
+        settings |= {"redis_url": server_url("REDIS"), "files_url": (folder / "files").as_uri()}
+    with contextlib.ExitStack() as stack:
+        for number in range(hosts or 0):
+            stack.enter_context(worker_host(settings, folder / f"host-{number}"))
+        api = Api(create_app(**settings))
+        stack.enter_context(api.context)
+        yield Office(api, folder, settings)
 
 
 @pytest.fixture(scope="package")
-def _shared_office(_chores, sample_home, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("office")
-    with application(sample_home, folder / "home", workers=1, max_queued_jobs=6, threads=2) as api:
-        yield Office(api, folder)
+def postgres_sample(postgres_stores, tmp_path_factory):
+    return with_the_sample_loaded(postgres_stores, tmp_path_factory.mktemp("postgres-sample"))
+
+
+@pytest.fixture(scope="package", params=["local", pytest.param("celery", marks=pytest.mark.servers)])
+def executor(request, _chores):
+    """Opens an office. Each test that takes one is a contract, which both executors must keep."""
+    if request.param == "local":
+        return functools.partial(office_on, request.getfixturevalue("sample_home"), hosts=None)
+    return functools.partial(office_on, request.getfixturevalue("postgres_sample"), hosts=1)
+
+
+@pytest.fixture
+def open_office(executor, tmp_path):
+    with contextlib.ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(executor(tmp_path, **settings))
+
+
+@pytest.fixture(scope="package")
+def _shared_office(executor, tmp_path_factory):
+    with executor(tmp_path_factory.mktemp("office"), max_queued_jobs=6, threads=2) as office:
+        yield office
 
 
 @pytest.fixture
@@ -70,4 +121,7 @@ def office(_shared_office, tmp_path):
     yield _shared_office
     for id in _shared_office.api.ids("/jobs"):
         _shared_office.api.ok("DELETE", f"/jobs/{id}")
-    until(lambda: not any(slot.job for slot in _shared_office.api.context.jobs._dispatcher._slots))
+    if _shared_office.settings.get("redis_url"):
+        time.sleep(0.4)  # a worker finds out when it next renews its lease
+    else:
+        until(lambda: not any(slot.job for slot in _shared_office.api.context.jobs._executor._slots))

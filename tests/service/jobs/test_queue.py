@@ -1,4 +1,4 @@
-"""Jobs over HTTP, run by real workers."""
+"""Jobs over HTTP, run by real workers: the contract of both executors."""
 
 import os
 import signal
@@ -9,8 +9,9 @@ import pytest
 
 from service.api import jobs as routes
 from service.jobs import slot
-from service.jobs.queue import Order
+from service.jobs.queue import Allowance, Order
 from service.store import jobs
+from service.store.files import Files
 from tests.service.conftest import ASYNC, PATIENT, SAMPLES, until
 
 
@@ -153,18 +154,39 @@ def test_a_job_that_ignores_its_flag_is_killed(office, impatient):
     assert office.post("hold", gate=str(office.gate), deaf=True, time_limit=0.05).json["code"] == "time_limit"
 
 
-def test_the_memory_limit_and_expiry(open_office, home):
+def test_the_memory_limit_and_expiry(open_office):
     office = open_office(max_job_memory_bytes="500MB", job_lifetime=1)
-    job = office.post("tabulate", size=3).json
-    assert (home / "jobs" / job["id"]).exists()
+    job, files = office.post("tabulate", size=3).json, Files(office.api.context.settings)
+    assert job["id"] in files.entries("jobs")
     response = office.post("hog", bytes=500_000_000)
     assert (response.status_code, response.json["code"]) == (413, "memory_limit")
-    until(lambda: office.api.ids("/jobs") == [] and not (home / "jobs" / job["id"]).exists())
+    until(lambda: office.api.ids("/jobs") == [] and job["id"] not in files.entries("jobs"))
 
 
-def test_the_model_is_refitted_by_an_unseen_job_while_the_queue_is_full(open_office, load):
-    load(books=SAMPLES / "catalogue.csv", ratings=SAMPLES / "ratings.csv")
+def test_an_upload_is_analysed_and_its_rows_are_served(office):
+    api = office.api
+    made = api.ok("POST", "/datasets", data=b"tea,jam\ntea,jam,egg\ntea\n", headers=PATIENT)["result"]
+    job = api.ok("POST", f"/datasets/{made['id']}/itemsets", json={"min_count": 2}, headers=PATIENT)
+    rows = api.get(f"/jobs/{job['id']}/rows")["items"]
+    assert [(row["items"], row["count"]) for row in rows] == [(["tea"], 3), (["jam"], 2), (["jam", "tea"], 2)]
+    api.ok("DELETE", f"/datasets/{made['id']}")
+    assert made["id"] not in Files(api.context.settings).entries("datasets")
+
+
+def test_a_result_past_the_keys_storage_is_not_kept(office):
+    queue = office.api.context.jobs
+    fits, too_large = (
+        queue.wait(queue.submit("local", Order("tabulate", {"size": size}), allowance=Allowance(None, 50_000)), 90)
+        for size in (10, 50_000)
+    )
+    assert (fits.state, too_large.error["code"]) == ("succeeded", "storage_full")
+    until(lambda: too_large.id not in Files(office.api.context.settings).entries("jobs"))
+
+
+def test_the_model_is_refitted_by_an_unseen_job_while_the_queue_is_full(open_office, use, load):
     office = open_office(max_queued_jobs=1, refit_delay=0.05)
+    use(office.settings)
+    load(books=SAMPLES / "catalogue.csv", ratings=SAMPLES / "ratings.csv")
     api, id = office.api, office.hold()
     before = api.get("/books/1")["likes"]
     api.rate("ann", "1", 5)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.service.conftest import serving
+from tests.service.stores import as_variables
 
 WIDE, PHONE = {"width": 1280, "height": 860}, {"width": 375, "height": 740}
 HOSTILE = "<img src=x onerror=alert(1)>&amp;'\""
@@ -24,7 +25,8 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="package")
 def address(sample_home, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LOCKEDROOM_HOME", str(shutil.copytree(sample_home, tmp_path_factory.mktemp("pages") / "home")))
+        for name, value in as_variables(sample_home.with_sample(tmp_path_factory.mktemp("pages") / "home")).items():
+            patch.setenv(name, value)
         with serving() as (_, address, _):
             patch.undo()
             yield address

@@ -1,39 +1,91 @@
-import sqlite3
+import contextlib
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import create_engine
 
-from runtime.errors import UnavailableError
+from runtime.errors import InvalidError, UnavailableError
 from service.settings import Settings
 from service.store.database import Database
 from service.store.tables import metadata
+from tests.service.stores import opened, sql
 
 
 def clauses(connection):
     """Each table's and index's definition, in no order. Alembic's comparison misses options and conditions."""
     rows = connection.exec_driver_sql("SELECT name, sql FROM sqlite_master WHERE tbl_name != 'alembic_version'")
-    return {name: {line.strip(", \t") for line in sql.splitlines()} for name, sql in rows if sql}
+    return {name: set(text.replace(",", " ").split()) for name, text in rows if text}
 
 
-def test_the_migrations_build_the_tables(home):
-    database, fresh = Database(Settings()), create_engine("sqlite://")
-    metadata.create_all(fresh)
-    with database.connect() as migrated, fresh.connect() as declared:
+def test_the_migrations_build_the_tables(store, tmp_path):
+    with opened(store) as database, database.connect() as migrated:
         assert compare_metadata(MigrationContext.configure(migrated), metadata) == []
-        assert clauses(migrated) == clauses(declared)
+    metadata.create_all(fresh := create_engine("sqlite://"))
+    with opened({"home": tmp_path, "database_url": None}) as database, database.connect() as migrated:
+        assert clauses(migrated) == clauses(fresh.connect())
 
 
-def test_a_newer_database_is_refused_untouched(home):
-    Database(Settings()).close()
-    connection = sqlite3.connect(home / "lockedroom.db", isolation_level=None)
-    connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    connection.close()
-    before = (home / "lockedroom.db").read_bytes()
+def test_a_newer_database_is_refused_untouched(store, command, tmp_path):
+    command("keys", "create", "ann", "--scope", "read")
+    command("backup", tmp_path / "backup.zip")
+    sql(store, "UPDATE alembic_version SET version_num = '9999'")
+
+    def content():
+        tables = [sql(store, f"SELECT * FROM {table}") for table in ("alembic_version", *metadata.tables)]
+        return tables, [path.read_bytes() for path in store["home"].glob("*.db")]
+
+    before = content()
     with pytest.raises(UnavailableError, match="newer Lockedroom"):
         Database(Settings())
-    assert (home / "lockedroom.db").read_bytes() == before
+    for arguments in (["recommend", "x"], ["keys", "list"], ["restore", tmp_path / "backup.zip", "--no-backup"]):
+        assert "newer Lockedroom" in command(*arguments).stderr
+    assert content() == before
+
+
+def test_writers_take_turns_and_a_failed_one_leaves_nothing(store):
+    def add_one(number):
+        with contextlib.suppress(ZeroDivisionError), database.write() as connection:
+            seen = connection.exec_driver_sql("SELECT revision FROM library").scalar()
+            connection.exec_driver_sql(f"UPDATE library SET revision = {seen + 1}")
+            return 1 / (number % 4)
+
+    with opened(store) as database, ThreadPoolExecutor(8) as pool:
+        list(pool.map(add_one, range(80)))
+    assert sql(store, "SELECT revision FROM library") == [(60,)]
+
+
+def test_a_read_sees_one_moment(store):
+    with opened(store) as database, database.read() as connection:
+        before = connection.exec_driver_sql("SELECT revision FROM library").scalar()
+        sql(store, "UPDATE library SET revision = 7")
+        assert connection.exec_driver_sql("SELECT revision FROM library").scalar() == before == 0
+
+
+def test_a_lock_shuts_out_others_but_not_its_holder(store):
+    entered = threading.Event()
+
+    def enter():
+        with opened(store) as other, other.locked("test"):
+            entered.set()
+
+    with opened(store) as database:
+        with database.locked("test"), database.locked("test"):
+            threading.Thread(target=enter, daemon=True).start()
+            assert not entered.wait(0.5)
+        assert entered.wait(60)
+
+
+@pytest.mark.parametrize(
+    ("url", "says"),
+    [("no url", "not a URL"), ("mysql://ann:hush@localhost/x", "postgresql://"), ("sqlite://", "memory")],
+)
+def test_a_url_that_cannot_be_used(tmp_path, url, says):
+    with pytest.raises(InvalidError, match=says) as caught:
+        Database(Settings(home=tmp_path, database_url=url))
+    assert "hush" not in caught.value.detail
 
 
 def test_a_home_with_odd_characters(tmp_path):

@@ -2,6 +2,7 @@
 
 import { showCurl } from "./curl.js";
 import { el } from "./dom.js";
+import { KEY_REFUSED, storedKey } from "./key.js";
 
 const ROOT = new URL("api/v1", document.baseURI).href;
 
@@ -20,17 +21,19 @@ export const path = (parts, ...values) => String.raw({ raw: parts }, ...values.m
  * Answers with the JSON, or throws a Problem. The options are:
  * `query` (a list repeats its name; what is null or empty is left out), `json`, `files` (by field), fetch's `headers`, `signal`
  * and `keepalive`, `quiet` (a request behind the scenes, which keeps the curl line as it is),
- * and `as: "blob"`.
+ * `key` (in place of the stored one), and `as: "blob"`.
  */
 export async function call(method, route, options = {}) {
   const url = addressOf(route, options.query);
   if (!options.quiet) showCurl(method, url, options);
-  const { headers, signal, keepalive } = options;
+  const { signal, keepalive, key = storedKey() } = options;
+  const headers = { ...options.headers, ...(key && { Authorization: `Bearer ${key}` }) };
   const response = await fetch(url, { method, body: bodyOf(options), headers, signal, keepalive }).catch((error) => {
     if (signal?.aborted) throw error;
     const other = options.files ? ", or the file has changed since you chose it" : "";
     throw new Problem({ code: "unreachable", detail: `The service did not answer${other}. Try again.` });
   });
+  if (response.status === 401) dispatchEvent(new Event(KEY_REFUSED));
   if (!response.ok) {
     const unexplained = { status: response.status, detail: `The service answered with status ${response.status}.` };
     throw new Problem(await response.json().catch(() => unexplained));

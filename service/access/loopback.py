@@ -1,0 +1,52 @@
+"""Without keys, the service is for the programs on this machine, and not for the web pages that they show."""
+
+import ipaddress
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from runtime.errors import quoted
+
+_HOST = re.compile(r"(?:\[(?P<bracketed>[0-9a-f:.]+)\]|(?P<plain>[\w.-]+))(?::[0-9]*)?", re.ASCII)
+_PROXY_HEADERS = ("HTTP_FORWARDED", "HTTP_X_FORWARDED_FOR", "HTTP_X_REAL_IP")
+_WAY_OUT = "Make a key with `lockedroom keys create` to serve others."
+
+
+def is_loopback(address: str) -> bool:
+    try:
+        parsed = ipaddress.ip_address(address)
+    except ValueError:
+        return False
+    return (getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback
+
+
+def objection(environ: Mapping[str, Any]) -> tuple[str, str] | None:
+    """The code and the words with which to refuse a WSGI request that is not from this machine's own user."""
+    if not is_loopback(environ.get("REMOTE_ADDR", "")) or any(name in environ for name in _PROXY_HEADERS):
+        return "foreign_client", f"Without keys, only this machine is served, and not through a proxy. {_WAY_OUT}"
+    # A page can have its own name point at 127.0.0.1, and is then the same origin as we are.
+    host = environ.get("HTTP_HOST", "localhost").lower()
+    if not _names_this_machine(host):
+        return (
+            "foreign_host",
+            f"Without keys, Host must be localhost or a loopback address, not {quoted(host)}. {_WAY_OUT}",
+        )
+    origin = environ.get("HTTP_ORIGIN")
+    is_own_page = origin is None or origin.lower() in (f"http://{host}", f"https://{host}")
+    if not is_own_page or (
+        environ.get("HTTP_SEC_FETCH_SITE", "none") not in ("none", "same-origin") and not _is_link(environ)
+    ):
+        return "foreign_origin", f"Without keys, other web pages may not use this service. {_WAY_OUT}"
+    return None
+
+
+def _names_this_machine(host: str) -> bool:
+    if not (parts := _HOST.fullmatch(host)):
+        return False
+    name = (parts["bracketed"] or parts["plain"]).removesuffix(".")
+    return name == "localhost" or name.endswith(".localhost") or is_loopback(name)
+
+
+def _is_link(environ: Mapping[str, Any]) -> bool:
+    """Following one changes nothing, and shows the other page nothing."""
+    return environ["REQUEST_METHOD"] == "GET" and environ.get("HTTP_SEC_FETCH_DEST") == "document"

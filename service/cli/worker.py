@@ -1,0 +1,24 @@
+"""lockedroom worker"""
+
+import click
+
+from service.cli.terminal import say
+
+
+@click.command()
+def worker() -> None:
+    """Run the jobs of a service on several machines. It needs the same settings as `serve`."""
+    from service import logs
+    from service.settings import read_settings
+
+    settings = read_settings()
+    if settings.redis_url is None:
+        raise click.ClickException("Set LOCKEDROOM_REDIS_URL, here and for `serve`. Without it, `serve` runs the jobs.")
+
+    from service.jobs.celery.crew import Crew
+    from service.jobs.kinds import KINDS
+
+    logs.set_up(settings.log_level)
+    crew = Crew(settings, KINDS)
+    say(f"Lockedroom is taking jobs; long ones, {settings.workers} at a time.")
+    crew.run()

@@ -1,0 +1,12 @@
+"""The executor for several machines.
+
+A message names no job. It calls a worker of some role, which takes the job that is next by the database. So jobs run in
+the same order as on one machine, and a message that is lost or repeated does no harm.
+"""
+
+from importlib.util import find_spec
+
+from runtime.errors import InvalidError
+
+if not (find_spec("celery") and find_spec("redis")):
+    raise InvalidError("LOCKEDROOM_REDIS_URL needs Lockedroom with the extra `celery`.", code="invalid_setting")

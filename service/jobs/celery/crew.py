@@ -1,0 +1,70 @@
+"""The Celery workers of one host."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import time
+from collections.abc import Mapping
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+
+from service.jobs.celery import broker, consumer
+from service.jobs.celery.caller import Caller
+from service.jobs.executor import Role, roles
+from service.jobs.janitor import Janitor
+from service.jobs.ledger import Ledger
+from service.jobs.task import Kind
+from service.settings import Settings
+from service.store.database import Database
+
+_RESTART_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Crew:
+    def __init__(self, settings: Settings, kinds: Mapping[str, Kind]) -> None:
+        broker.check_reachable(settings)
+        self._settings, self._kinds = settings, dict(kinds)
+        self._database = Database(settings)
+        self._members: dict[BaseProcess, Role] = {}
+        self._stopped_by: int | None = None
+        # Forks of one process that has done the imports start at once, and share their memory.
+        self._forks = multiprocessing.get_context("forkserver")
+        self._forks.set_forkserver_preload([consumer.__name__, "service.jobs.kinds"])
+
+    def run(self) -> None:
+        """Until SIGTERM or SIGINT. A member that dies is replaced."""
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, self._pass_on)
+        # Here too, so that jobs are finished even while no web process runs.
+        caller = Caller(Ledger(self._settings, self._database, self._kinds))
+        janitor = Janitor(self._settings, self._database)
+        janitor.start()
+        for role in roles(self._settings.workers):
+            self._hire(role)
+        while self._members:
+            wait([member.sentinel for member in self._members])
+            for member in [each for each in self._members if each.exitcode is not None]:
+                role = self._members.pop(member)
+                if self._stopped_by is None:
+                    log.warning("The %s worker ended with status %s, and is replaced.", role, member.exitcode)
+                    time.sleep(_RESTART_SECONDS)
+                    self._hire(role)
+        janitor.stop()
+        caller.stop()
+        self._database.close()
+
+    def _hire(self, role: Role) -> None:
+        member = self._forks.Process(target=consumer.consume, args=[self._settings, self._kinds, role], daemon=True)
+        member.start()
+        self._members[member] = role
+        if self._stopped_by is not None:  # the signal came meanwhile
+            self._pass_on(self._stopped_by)
+
+    def _pass_on(self, number: int, _: object = None) -> None:
+        self._stopped_by = number
+        for member in self._members:
+            if member.pid and member.exitcode is None:
+                os.kill(member.pid, number)

@@ -1,0 +1,33 @@
+"""What the queue asks of those who run its jobs."""
+
+from typing import Literal, Protocol
+
+from service.store.jobs import Lane
+
+# The `quick` role only tries jobs, so that long ones cannot hold it.
+Role = Literal["ordinary", "quick", "upkeep"]
+
+LANES: dict[Role, tuple[Lane, ...]] = {"ordinary": ("untried", "long"), "quick": ("untried",), "upkeep": ("upkeep",)}
+
+
+class Executor(Protocol):
+    def wake(self) -> None:
+        """A job was added."""
+
+    def warm_up(self) -> None:
+        """Start this process's workers now, in the background."""
+
+    def stop(self, patience: float = 0) -> None:
+        """Take no more jobs. Those that this process still holds after that many seconds go back in the queue."""
+
+
+def roles(workers: int) -> list[Role]:
+    """One for each worker of a host."""
+    ordinary: list[Role] = ["ordinary"]
+    return [*ordinary * workers, "quick", "upkeep"]
+
+
+def next_for(role: Role, queued: dict[int, Lane]) -> int | None:
+    """The oldest; but to try, the newest, or a small job would wait for the trial of each long one before it."""
+    keys = reversed(queued) if role == "quick" else queued
+    return next((key for key in keys if queued[key] in LANES[role]), None)

@@ -1,0 +1,181 @@
+"""The files of data sets, jobs and the model. Each folder is written once, before any row names it, and never changes.
+
+They lie in the home. With LOCKEDROOM_FILES_URL they lie there, and the home holds copies.
+"""
+
+import contextlib
+import filecmp
+import logging
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from runtime.errors import InvalidError, UnavailableError
+from service.logs import redacted
+from service.settings import Settings
+
+_MARK = "store-id"  # a folder with one empty file, which has the name of the database's id
+
+log = logging.getLogger(__name__)
+
+
+class Files:
+    """A name is a folder's path below the home, such as `jobs/ID/inputs`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.home = settings.home
+        self.remote = Remote(settings.files_url) if settings.files_url else None
+
+    def path(self, name: str) -> Path:
+        return self.home / name
+
+    def entries(self, name: str) -> set[str]:
+        """On this host, or at the URL."""
+        return {*(path.name for path in self.path(name).glob("*")), *(self.remote.entries(name) if self.remote else ())}
+
+    def size(self, name: str) -> int | None:
+        """Of this host's copy. None if it holds no files."""
+        sizes = [path.stat().st_size for path in self.path(name).glob("*")]
+        return sum(sizes) if sizes else None
+
+    def keep(self, name: str) -> None:
+        """Make what was written at `path(name)` durable, and within every host's reach."""
+        folder = self.path(name)
+        if not (written := list(folder.glob("*"))):
+            return
+        for path in (*written, folder, *(above for above in folder.parents if above.is_relative_to(self.home))):
+            sync(path)
+        if self.remote:
+            self.remote.put(written, name)
+
+    def put(self, name: str, source: Path) -> None:
+        """Keep the files of another folder under this name, unless the very same are there."""
+        folder = self.path(name)
+        own = {path.name for path in source.iterdir()}
+        differs = set(filecmp.cmpfiles(source, folder, own, shallow=False)[0]) != own
+        if differs:
+            partial = Path(shutil.copytree(source, _unused_name(folder), copy_function=shutil.copyfile))
+            self.drop_copy(name)
+            partial.rename(folder)
+        if differs or (self.remote and not own <= set(self.remote.entries(name))):
+            self.keep(name)
+
+    def fetch(self, name: str) -> Path:
+        """The folder on this host. Raises FileNotFoundError if it is nowhere."""
+        folder = self.path(name)
+        if self.remote and not folder.is_dir():
+            self._download(self.remote, name)
+        if not folder.is_dir():
+            raise FileNotFoundError(
+                0, f"{name} is missing. Every host needs the same LOCKEDROOM_HOME, or the same LOCKEDROOM_FILES_URL"
+            )
+        if self.remote:
+            os.utime(folder.parent)  # the janitor drops the copies that nobody uses
+        return folder
+
+    def remove(self, name: str) -> None:
+        """It never fails: the janitor finds what is left."""
+        shutil.rmtree(self.path(name), ignore_errors=True)
+        if self.remote:
+            try:
+                self.remote.remove(name)
+            except UnavailableError as error:
+                log.warning("%s is not deleted yet. %s", name, error.detail)
+
+    def drop_copy(self, name: str) -> None:
+        """In one step, so that no reader takes a part of it for the whole."""
+        with contextlib.suppress(OSError):
+            shutil.rmtree(self.path(name).rename(_unused_name(self.path(name))))
+
+    def belong_to(self, store_id: str) -> bool:
+        """Files that bear no database's mark get this one's."""
+        marks = self.entries(_MARK)
+        if not marks:
+            self.give_to(store_id)
+        return marks <= {store_id}
+
+    def give_to(self, store_id: str) -> None:
+        self.remove(_MARK)
+        self.path(_MARK).mkdir(parents=True, exist_ok=True)
+        (self.path(_MARK) / store_id).touch()
+        self.keep(_MARK)
+
+    def _download(self, remote: "Remote", name: str) -> None:
+        folder = self.path(name)
+        partial = _unused_name(folder)
+        partial.mkdir(parents=True)
+        try:
+            if remote.get(name, partial):
+                for path in partial.iterdir():
+                    sync(path)
+                with contextlib.suppress(OSError):  # another process was first
+                    partial.rename(folder)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+
+
+class Remote:
+    """A folder at an fsspec URL."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            from fsspec import url_to_fs
+
+            self._system, root = url_to_fs(url)
+        except Exception as error:
+            raise InvalidError(
+                f"LOCKEDROOM_FILES_URL cannot be used: {redacted(str(error))}. "
+                "It needs the extra `celery`, and the package for its scheme, such as s3fs.",
+                code="invalid_setting",
+            ) from None
+        self._root = root.rstrip("/")
+
+    def put(self, files: list[Path], name: str) -> None:
+        with self._explaining():
+            self._system.makedirs(f"{self._root}/{name}", exist_ok=True)
+            for file in files:
+                self._system.put_file(str(file), f"{self._root}/{name}/{file.name}")
+
+    def get(self, name: str, folder: Path) -> bool:
+        """Whether there was anything."""
+        files = self.entries(name)
+        with self._explaining():
+            for file in files:
+                self._system.get_file(f"{self._root}/{name}/{file}", str(folder / file))
+        return bool(files)
+
+    def entries(self, name: str) -> list[str]:
+        with self._explaining(), contextlib.suppress(FileNotFoundError):
+            self._system.invalidate_cache()  # other hosts write here too
+            paths = self._system.ls(f"{self._root}/{name}", detail=False)
+            return [PurePosixPath(path).name for path in paths if not path.rstrip("/").endswith(name)]
+        return []
+
+    def remove(self, name: str) -> None:
+        with self._explaining(), contextlib.suppress(FileNotFoundError):
+            self._system.invalidate_cache()
+            self._system.rm(f"{self._root}/{name}", recursive=True)
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except FileNotFoundError:
+            raise
+        except Exception as error:  # each scheme's library has errors of its own
+            cause = getattr(error, "strerror", None) or redacted(str(error))
+            raise UnavailableError(f"The file store failed: {cause}.", code="storage_unavailable") from error
+
+
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _unused_name(beside: Path) -> Path:
+    return beside.with_name(f".{secrets.token_hex(8)}.partial")

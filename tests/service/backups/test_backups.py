@@ -1,0 +1,138 @@
+import json
+import shutil
+import zipfile
+
+import pytest
+
+from service.backups import making
+from service.settings import Settings
+from tests.service.conftest import ASYNC, PATIENT, SAMPLES, until
+
+BASKETS = (SAMPLES / "baskets.csv").read_bytes()
+
+
+def furnish(api):
+    """Returns the ids of a data set and of a job with rows."""
+    api.rate("ann", "1", 5)
+    api.ok("POST", "/readers/ann/imports", data=(SAMPLES / "goodreads_export.csv").read_bytes())
+    dataset = api.ok("POST", "/datasets", data=BASKETS, headers=PATIENT)["id"]
+    return dataset, api.ok("POST", f"/datasets/{dataset}/itemsets", json={"min_count": 1}, headers=PATIENT)["id"]
+
+
+def seen_by(api, job):
+    api.context.library.refit()
+    paths = ["/books", "/readers", "/readers/ann/ratings", "/readers/ann/recommendations", "/datasets", "/jobs"]
+    return [api.get(path) for path in (*paths, f"/jobs/{job}/rows?limit=1000")]
+
+
+def succeeds(result):
+    assert result.exit_code == 0, result.stderr
+    return result
+
+
+def test_a_running_service_goes_back_and_nothing_is_lost(api, command, load, home, tmp_path):
+    dataset, job = furnish(api)
+    before, file = seen_by(api, job), tmp_path / "backup.zip"
+    assert "data sets: 1" in succeeds(command("backup", file)).stdout
+    assert file.stat().st_mode & 0o077 == 0
+
+    api.ok("DELETE", f"/datasets/{dataset}")
+    api.ok("DELETE", f"/jobs/{job}")
+    load("--replace", books="id,title\n1,Another Novel\n", ratings="reader,book\nzed,1\n")
+    newer = api.ok("POST", "/datasets", data="egg", headers=PATIENT)["id"]
+    succeeds(command("restore", file))
+    assert seen_by(api, job) == before
+    assert not list(home.glob(f"datasets/{newer}/*"))
+    assert api.ok("POST", f"/datasets/{dataset}/itemsets", json={"min_count": 2}, headers=PATIENT)["result"]["total"]
+    api.rate("new", "2", 4)
+    api.ok("PUT", "/books/new", json={"title": "New"})
+
+    succeeds(command("restore", *home.glob("before-restore-*.zip"), "--no-backup"))
+    assert (api.ids("/datasets"), api.get("/books/1")["title"]) == ([newer], "Another Novel")
+
+
+def test_a_restore_neither_revives_a_key_nor_opens_the_service(api, command, tmp_path):
+    def new_key(name):
+        return api.with_key(command("keys", "create", name, "--scope", "read").stdout.strip())
+
+    command("backup", tmp_path / "open.zip")
+    leaked = new_key("leaked")
+    command("backup", tmp_path / "keyed.zip")
+    command("keys", "revoke", "leaked")
+    later = new_key("later")
+    for name in ("keyed.zip", "open.zip"):
+        succeeds(command("restore", tmp_path / name))
+        assert [each.send("GET", "/me").status_code for each in (api, leaked, later)] == [401, 401, 200]
+
+
+def test_what_changes_while_the_files_are_copied_is_whole_or_absent(api, command, connect, stores, use, tmp_path):
+    dataset, job = furnish(api)
+    api.context.jobs.stop()
+    ends = api.ok("POST", "/datasets", data=BASKETS, headers=ASYNC)["id"]
+
+    def meddle(stage, *_):
+        if stage == "Copying files" and dataset in api.ids("/datasets"):
+            api.ok("DELETE", f"/datasets/{dataset}")
+            with (other := connect()).context:
+                until(lambda: other.ids("/datasets") == [ends])
+
+    assert making.back_up(Settings(), api.context.database, tmp_path / "busy.zip", meddle).warnings == []
+    waits = api.ok("POST", "/datasets", data="egg", headers=ASYNC)["id"]
+    command("backup", tmp_path / "later.zip")
+
+    use(stores.empty(tmp_path / "elsewhere"))
+    succeeds(command("restore", tmp_path / "busy.zip"))
+    restored = connect()
+    assert (restored.ids("/datasets"), restored.get(f"/jobs/{job}/rows")["total"] > 0) == ([ends], True)
+    assert restored.ok("POST", f"/datasets/{ends}/itemsets", json={"min_count": 2}, headers=PATIENT)["result"]["total"]
+    succeeds(command("restore", tmp_path / "later.zip"))
+    until(lambda: restored.ids("/datasets") == [waits, ends])
+
+
+def rewritten(path, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(copy := path.with_name("changed.zip"), "w") as archive:
+        for name, content in change(members).items():
+            archive.writestr(name, content)
+    return copy.read_bytes()
+
+
+def test_a_damaged_or_newer_backup_changes_nothing(api, command, home, tmp_path):
+    dataset, job = furnish(api)
+    command("backup", file := tmp_path / "backup.zip")
+    api.rate("ann", "2", 1)
+    whole, before = file.read_bytes(), seen_by(api, job)
+    flipped = whole.index(b"PAR1") + 10
+    newer = {"lockedroom-backup.json": json.dumps({"format_version": 99})}
+    for content, says in [
+        (b"title\n", "not a whole backup"),
+        (whole[:-100], "not a whole backup"),
+        (whole[:flipped] + bytes([whole[flipped] ^ 1]) + whole[flipped + 1 :], "CRC"),
+        (rewritten(file, lambda members: {name: members[name] for name in members if dataset not in name}), "lacks"),
+        (rewritten(file, lambda members: members | {"lockedroom.db": b""}), "not a whole backup"),
+        (rewritten(file, lambda members: members | {"lockedroom.db": b"x" * 5000}), "not a whole backup"),
+        (rewritten(file, lambda members: members | newer), "newer Lockedroom"),
+    ]:
+        (tmp_path / "bad.zip").write_bytes(content)
+        assert says in command("restore", tmp_path / "bad.zip").stderr
+    assert (seen_by(api, job), list(home.glob(".lockedroom-*"))) == (before, [])
+
+    (notes := tmp_path / "notes.txt").write_text("mine")
+    assert ("not a backup" in command("backup", notes).stderr, notes.read_text()) == (True, "mine")
+    shutil.rmtree(home / "datasets")
+    assert dataset in succeeds(command("backup", file)).stderr
+    assert dataset in succeeds(command("restore", file)).stderr
+
+
+@pytest.mark.servers
+def test_a_backup_moves_a_store_to_postgres_and_a_url_and_back(api, command, connect, postgres_stores, use, tmp_path):
+    _, job = furnish(api)
+    before, file = seen_by(api, job), tmp_path / "backup.zip"
+    afar = postgres_stores.empty(tmp_path / "a") | {"files_url": (tmp_path / "files").as_uri()}
+    for store in (afar, {"home": tmp_path / "b", "database_url": None, "files_url": None}):
+        succeeds(command("backup", file))
+        use(store)
+        succeeds(command("restore", file))
+        use({"home": tmp_path / ("another-host" if store is afar else "b")})
+        assert seen_by(connect(), job) == before

@@ -1,0 +1,47 @@
+import shutil
+
+import pytest
+
+from service.jobs import janitor
+from service.jobs.janitor import Janitor
+from service.store.files import Files
+from tests.service.conftest import ASYNC, PATIENT
+from tests.service.stores import opened
+
+
+@pytest.fixture(autouse=True)
+def _no_patience(monkeypatch):
+    monkeypatch.setattr(janitor, "UNUSED_COPY_SECONDS", -1)
+
+
+def sweep(monkeypatch, settings, database):
+    with monkeypatch.context() as patch:
+        patch.setattr(janitor, "STRAY_SECONDS", -1)
+        Janitor(settings, database).sweep()
+
+
+@pytest.mark.parametrize("is_remote", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_only_strays_and_spare_copies_go(on_sample, connect, stores, tmp_path, monkeypatch, is_remote):
+    api = connect(files_url=(tmp_path / "files").as_uri() if is_remote else None)
+    settings, made = api.context.settings, api.ok("POST", "/datasets", data="tea,jam", headers=PATIENT)["id"]
+    api.context.jobs.stop()
+    waiting, files = api.ok("POST", "/datasets", data="egg", headers=ASYNC)["id"], Files(settings)
+    for name in ("jobs/stray/inputs", "datasets/stray/attempt-1"):
+        files.put(name, settings.home / "jobs" / waiting / "inputs")
+
+    Janitor(settings, api.context.database).sweep()
+    with opened(stores.empty(tmp_path / "other")) as another_database:
+        sweep(monkeypatch, settings, another_database)
+    assert files.entries("datasets") == {made, "stray"}
+
+    sweep(monkeypatch, settings, api.context.database)
+    assert (files.entries("jobs"), files.entries("datasets")) == ({waiting}, {made})
+    assert bool(list(settings.home.glob("datasets/*/*"))) != is_remote
+    assert (files.fetch(f"jobs/{waiting}/inputs") / "file").read_text() == "egg"
+
+
+def test_a_host_that_does_not_share_the_files_says_so(sample_api, home):
+    id = sample_api.ok("POST", "/datasets", data="tea,jam", headers=PATIENT)["id"]
+    shutil.rmtree(home / "datasets")
+    response = sample_api.send("POST", f"/datasets/{id}/itemsets", headers=PATIENT)
+    assert (response.status_code, "LOCKEDROOM_FILES_URL" in response.json["detail"]) == (503, True)
