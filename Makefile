@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+ON_BOTH_DATABASES := $(addprefix tests/,promises/test_stores.py $(addprefix service/,access api backups books datasets jobs solving store))
 
-.PHONY: serve install test test-slow lint bench constraints
+.PHONY: serve install test test-slow test-servers lint bench prove surface constraints
 
 serve: install
 	@$(BIN)/lockedroom serve $(ARGS)
@@ -10,10 +12,14 @@ serve: install
 install: .venv/.installed
 
 test: .venv/.with-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not slow and not servers' $(ARGS)
+	$(PYTEST) -m 'not slow and not servers' $(ARGS)
 
 test-slow: .venv/.with-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m slow $(ARGS)
+	$(PYTEST) -m 'slow and not servers' $(ARGS)
+
+test-servers: .venv/.with-dev
+	SERVERS="postgres redis" .ci/with-servers $(PYTEST) --postgres -k 'not spark' $(ON_BOTH_DATABASES) $(ARGS)
+	SERVERS=spark .ci/with-servers $(BIN)/pytest -m servers -k spark $(ARGS)
 
 lint: .venv/.with-dev
 	$(BIN)/ruff check .
@@ -23,6 +29,12 @@ lint: .venv/.with-dev
 
 bench: .venv/.with-bench
 	$(BIN)/python -m benchmarks.$(NAME) $(ARGS)
+
+prove: .venv/.with-dev
+	$(BIN)/python -m proofs.$(NAME) $(ARGS)
+
+surface: .venv/.with-test
+	$(BIN)/python -m tests.promises.surface
 
 # Pins the newest versions that work together, from an empty environment.
 constraints:

@@ -38,7 +38,12 @@ def consume(settings: Settings, kinds: Mapping[str, Kind], role: Role) -> None:
     signal.signal(signal.SIGTERM, lambda *_: consumer.leave(settings.drain_time))
     signal.signal(signal.SIGINT, lambda *_: consumer.leave(0))
     app = broker.application(settings)
-    app.task(name=broker.TASK, shared=False, lazy=False)(lambda: consumer.take_jobs())
+    app.set_current()  # where the pool looks for the task
+
+    def take_jobs() -> None:
+        consumer.take_jobs()
+
+    app.task(take_jobs, name=broker.TASK, shared=False)
     # The solo pool reserves no message while it works, so none waits behind a long job.
     app.WorkController(
         pool_cls="solo",
@@ -104,6 +109,8 @@ class _Consumer:
 
     def _exit(self) -> None:
         """Celery holds nothing that needs its own, slow shutdown."""
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, signal.SIG_IGN)
         try:
             self._slot.close()
         finally:

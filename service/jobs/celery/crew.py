@@ -1,5 +1,6 @@
 """The Celery workers of one host."""
 
+import contextlib
 import logging
 import multiprocessing
 import os
@@ -45,11 +46,14 @@ class Crew:
         for role in roles(self._settings.workers):
             self._hire(role)
         while self._members:
-            wait([member.sentinel for member in self._members])
+            wait([member.sentinel for member in self._members], _RESTART_SECONDS)
+            if self._stopped_by is not None:  # again, since a member that is just starting misses it
+                self._pass_on(self._stopped_by)
             for member in [each for each in self._members if each.exitcode is not None]:
-                role = self._members.pop(member)
+                role, status = self._members.pop(member), member.exitcode
+                member.close()  # which ends it, should it be only the fork server that died
                 if self._stopped_by is None:
-                    log.warning("The %s worker ended with status %s, and is replaced.", role, member.exitcode)
+                    log.warning("The %s worker ended with status %s, and is replaced.", role, status)
                     time.sleep(_RESTART_SECONDS)
                     self._hire(role)
         janitor.stop()
@@ -60,11 +64,10 @@ class Crew:
         member = self._forks.Process(target=consumer.consume, args=[self._settings, self._kinds, role], daemon=True)
         member.start()
         self._members[member] = role
-        if self._stopped_by is not None:  # the signal came meanwhile
-            self._pass_on(self._stopped_by)
 
     def _pass_on(self, number: int, _: object = None) -> None:
         self._stopped_by = number
         for member in self._members:
-            if member.pid and member.exitcode is None:
-                os.kill(member.pid, number)
+            with contextlib.suppress(ProcessLookupError):
+                if member.pid:
+                    os.kill(member.pid, number)

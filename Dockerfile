@@ -1,0 +1,17 @@
+# Not built or run by the project's tests, which have no container engine. See docs/deployment.md.
+FROM python:3.11-slim
+
+RUN useradd --create-home --uid 1000 lockedroom \
+    && mkdir /data /cache \
+    && chown lockedroom /data /cache
+
+COPY . /source
+RUN pip install --no-cache-dir --constraint /source/constraints.txt '/source[postgres,celery]'
+
+USER lockedroom
+ENV LOCKEDROOM_HOME=/data LOCKEDROOM_CACHE=/cache
+VOLUME /data /cache
+EXPOSE 8000
+
+ENTRYPOINT ["lockedroom"]
+CMD ["serve", "--host", "0.0.0.0"]
