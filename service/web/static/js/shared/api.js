@@ -33,7 +33,10 @@ export async function call(method, route, options = {}) {
     const other = options.files ? ", or the file has changed since you chose it" : "";
     throw new Problem({ code: "unreachable", detail: `The service did not answer${other}. Try again.` });
   });
-  if (response.status === 401) dispatchEvent(new Event(KEY_REFUSED));
+  if (response.status === 401) {
+    dispatchEvent(new Event(KEY_REFUSED));
+    throw new Problem({ status: 401, detail: "Sign in with a key to go on." });
+  }
   if (!response.ok) {
     const unexplained = { status: response.status, detail: `The service answered with status ${response.status}.` };
     throw new Problem(await response.json().catch(() => unexplained));
