@@ -13,6 +13,7 @@ from mining.baskets.data import Baskets
 from mining.baskets.reading import read_baskets
 from mining.baskets.selection import item_numbers, keep_records, matching, select
 from mining.itemsets.counting import BasketIndex, index_baskets
+from mining.itemsets.search import Elsewhere, Found
 from mining.tables.cells import tidied
 from runtime.arrays import Ints
 from runtime.errors import InvalidError
@@ -23,6 +24,7 @@ class Scope:
     baskets: Baskets
     compared: Baskets | None = None  # with the same items
     groups: Ints = field(default_factory=lambda: np.empty((0, 0), np.int32))  # each item's groups, across levels
+    elsewhere: Elsewhere | None = None  # where the searches run, if not here
 
     @classmethod
     def of(
@@ -65,6 +67,10 @@ class Scope:
     @cached_property
     def compared_index(self) -> BasketIndex | None:
         return None if self.compared is None else index_baskets(self.compared.matrix())
+
+    def with_subsets(self, found: Found, depth: int | None) -> tuple[Found, BasketIndex | None]:
+        """The itemsets, with an index to count their subsets in, or else with those that lack up to `depth` items."""
+        return found, self.index
 
     def numbers(self, names: Iterable[str] | None, option: str) -> list[int]:
         return sorted(set(item_numbers(self.baskets, names or (), option)))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +14,7 @@ from mining.itemsets.sparse import as_lists, search_lists
 from mining.itemsets.trail import (
     CHOSEN,
     COUNT,
+    FREQUENT,
     IMPLIED,
     ITEM,
     LOG_IS_FULL,
@@ -24,6 +25,7 @@ from mining.itemsets.trail import (
     PARENT,
     REPORTED,
     ROLE,
+    STRIDE,
     Goal,
     Trail,
 )
@@ -44,6 +46,38 @@ _SLOTS = 1 << 22
 _ENTRIES_FOR_A_SECOND_THREAD = 20_000
 
 
+class Census(NamedTuple):
+    baskets: int
+    counts: Ints
+    longest: int
+
+
+class Quest(NamedTuple):
+    """A search as the kernels take it. Each of the `items`, rarest first, heads a branch."""
+
+    goal: Goal
+    items: Ints
+    logs: bool  # or else it only counts
+    threads: int | None
+
+
+class Findings(NamedTuple):
+    """Of some branches. The log may be left out once the goal's `max_rows` is passed."""
+
+    total: int
+    log: Ints
+
+
+class Elsewhere(Protocol):
+    """Baskets on other machines. Only those that hold all the `required` items are looked at."""
+
+    def census(self, required: Sequence[int]) -> Census: ...
+
+    def explore(self, required: Sequence[int], quest: Quest) -> list[Findings]: ...
+
+    def count_each(self, tree: ItemsetTree, nodes: Ints) -> Ints: ...
+
+
 @dataclass(frozen=True)
 class Search:
     """What to look for, in baskets by items. Itemsets must hold all the `required` items."""
@@ -55,6 +89,7 @@ class Search:
     required: Sequence[int] = ()
     groups: Ints = field(default_factory=lambda: np.empty((0, 0), np.int32))  # as in `Goal`
     threads: int | None = None
+    elsewhere: Elsewhere | None = None  # searched in place of `baskets`
 
 
 class Found(NamedTuple):
@@ -73,14 +108,12 @@ class Found(NamedTuple):
 
 def count(search: Search, at_most: int | None = None) -> int | None:
     """How many itemsets there are, or None if that is more than `at_most`."""
-    return _Run(search, at_most, log_nodes=0).total
+    return _Run(search, at_most, logs=False).total
 
 
 def mine(search: Search, at_most: int) -> Found | None:
     """The itemsets, or None if there are more than `at_most`."""
-    log_nodes = _LOG_NODES
-    while (run := _Run(search, at_most, log_nodes)).shared[LOG_IS_FULL]:
-        log_nodes *= 4
+    run = _Run(search, at_most, logs=True)
     if run.total is None:
         return None
     log = run.joined_log()
@@ -92,37 +125,92 @@ def mine(search: Search, at_most: int) -> Found | None:
     # The beginnings of the required items are nodes, but not answers.
     partial = max(len(search.required) - 1, 0)
     tree = ItemsetTree(*np.empty((3, run.total + partial), np.int32))
-    _expand(log, run.max_length, tree, run.budget.signals)
-    run.budget.check()
+    _expand(log, run.max_length, tree, budget.current().signals)
+    budget.current().check()
     return Found(tree, np.arange(partial, len(tree.item), dtype=np.int32) if partial else None)
 
 
+def longest_basket(search: Search) -> int:
+    return (search.elsewhere.census(()) if search.elsewhere else census_of(search.baskets)).longest
+
+
+def holding(baskets: sparse.csr_array, required: Sequence[int]) -> sparse.csr_array:
+    return baskets[np.flatnonzero(baskets[:, list(required)].sum(axis=1) == len(required))] if required else baskets
+
+
+def census_of(baskets: sparse.csr_array) -> Census:
+    counts = _count_members(_members(baskets), baskets.shape[1])
+    return Census(baskets.shape[0], counts, int(np.diff(baskets.indptr).max(initial=0)))
+
+
+def explore(baskets: sparse.csr_array, census: Census, quest: Quest, first: int = 0, stride: int = 1) -> list[Findings]:
+    """Search the branches of `quest.items[first::stride]`. The baskets must include all that hold one of those."""
+    goal, items, longest, running = quest.goal, quest.items, census.longest, budget.current()
+    members, counts = _members(baskets), census.counts[items]
+    spans = np.stack([baskets.indptr[:-1], baskets.indptr[1:]], axis=1, dtype=np.int64)
+    column_of = np.full(len(census.counts), -1, np.int32)
+    column_of[items] = np.arange(len(items))
+    slots, words, is_dense = _plan(goal.kind, len(items), len(spans), int(counts.sum()), longest)
+    is_dense &= slots <= _SLOTS and words <= _WORDS
+    root = None if is_dense else as_lists(members, spans, column_of, items, counts)
+    shared = np.zeros(2 * NEXT_BRANCH, np.int64)
+    log_nodes = _LOG_NODES if quest.logs else 0
+
+    def work(_: int) -> Findings:
+        trail = Trail(
+            path=np.empty((longest + 1, 4), np.int32),
+            log=np.empty((log_nodes, 4), np.int32),
+            shapes=np.zeros((min(longest, MAX_CHOSEN) + 1, longest + goal.implied_by_all + 1), np.int64),
+            own=np.zeros(16, np.int64),
+            shared=shared,
+            signals=running.signals,
+        )
+        room = np.empty((min(slots, _SLOTS), 3), np.int32)
+        sets = BitSets(aligned_words(min(words, _WORDS)), room, np.empty((longest + 2, 4), np.int64))
+        if root is not None:
+            search_lists(root, sets, trail, goal, int(counts.max()))
+        else:
+            room[: len(items), dense.ITEM], room[: len(items), dense.COUNT] = items, counts
+            dense.fill_bits(sets, members, spans, column_of, len(items))
+            dense.search_bits(sets, trail, goal, len(spans), 0, len(items), 0, 0)
+        return Findings(_reported(trail.shapes, goal), trail.log[: trail.own[LOGGED]])
+
+    threads = quest.threads or (cores() if counts.sum() >= _ENTRIES_FOR_A_SECOND_THREAD else 1)
+    while True:
+        running.begin(f"mining at a count of {goal.min_count:,}", len(items))
+        shared[:] = 0
+        shared[NEXT_BRANCH], shared[STRIDE] = first, stride
+        findings = in_threads(work, min(threads, len(items)), running.cancel)
+        running.check()
+        if not shared[LOG_IS_FULL]:
+            return findings
+        log_nodes *= 4
+
+
 class _Run:
-    def __init__(self, search: Search, at_most: int | None, log_nodes: int) -> None:
+    def __init__(self, search: Search, at_most: int | None, logs: bool) -> None:
         self.search = search
-        self.budget = budget.current()
-        self.shared = np.zeros(2 * NEXT_BRANCH, np.int64)
-        self.trails: list[Trail] = []
+        self.findings: list[Findings] = []
 
-        baskets = search.baskets
-        if search.required:
-            baskets = baskets[np.flatnonzero(baskets[:, list(search.required)].sum(axis=1) == len(search.required))]
-        self.members = baskets.indices.astype(np.int32, copy=False).view(np.uint32)
-        self.spans = np.stack([baskets.indptr[:-1], baskets.indptr[1:]], axis=1, dtype=np.int64)
-        self.longest = int(np.diff(baskets.indptr).max(initial=0))
-        self.max_length = min(search.max_length or self.longest, self.longest)
-        self.counts = _count_members(self.members, baskets.shape[1])
-        self.counts[list(search.required)] = 0
+        baskets, elsewhere = search.baskets, search.elsewhere
+        if elsewhere:
+            census = elsewhere.census(search.required)
+        else:
+            census = census_of(baskets := holding(baskets, search.required))
+        self.baskets = census.baskets
+        self.max_length = min(search.max_length or census.longest, census.longest)
+        counts = census.counts.copy()
+        counts[list(search.required)] = 0
         for item in search.required if search.groups.size else ():
-            self.counts[(search.groups == item).any(axis=1)] = 0
-            self.counts[search.groups[item][search.groups[item] >= 0]] = 0
+            counts[(search.groups == item).any(axis=1)] = 0
+            counts[search.groups[item][search.groups[item] >= 0]] = 0
 
-        is_possible = len(self.spans) >= search.min_count and len(search.required) <= self.max_length
-        in_all = np.flatnonzero((self.counts == len(self.spans)) & (not search.groups.size))
-        self.counts[in_all] = 0
+        is_possible = self.baskets >= search.min_count and len(search.required) <= self.max_length
+        in_all = np.flatnonzero((counts == self.baskets) & (not search.groups.size))
+        counts[in_all] = 0
         self.prefix = [*((item, CHOSEN) for item in search.required), *((item, IMPLIED) for item in in_all)]
-        items = np.flatnonzero(self.counts >= search.min_count)
-        self.items = items[np.argsort(self.counts[items], kind="stable")].astype(np.int32)
+        items = np.flatnonzero(counts >= search.min_count)
+        self.items = items[np.argsort(counts[items], kind="stable")].astype(np.int32)
         spent = len(search.required if search.kind == "frequent" else self.prefix)
         self.goal = Goal(
             KINDS.index(search.kind),
@@ -135,65 +223,25 @@ class _Run:
         if not is_possible:
             self.prefix = []
         elif len(self.items) and self.goal.max_length > 0:
-            self._search(log_nodes)
+            quest = Quest(self.goal, self.items, logs, search.threads)
+            self.findings = elsewhere.explore(search.required, quest) if elsewhere else explore(baskets, census, quest)
         total = self._total() if is_possible else 0
         self.total = None if at_most is not None and total > at_most else total
-
-    def _search(self, log_nodes: int) -> None:
-        goal, items, baskets = self.goal, self.items, len(self.spans)
-        counts = self.counts[items]
-        column_of = np.full(len(self.counts), -1, np.int32)
-        column_of[items] = np.arange(len(items))
-        slots, words, is_dense = _plan(goal.kind, len(items), baskets, int(counts.sum()), self.longest)
-        is_dense &= slots <= _SLOTS and words <= _WORDS
-        root = None if is_dense else as_lists(self.members, self.spans, column_of, items, counts)
-
-        def work(_: int) -> Trail:
-            trail = Trail(
-                path=np.empty((self.longest + 1, 4), np.int32),
-                log=np.empty((log_nodes, 4), np.int32),
-                shapes=np.zeros((min(self.longest, MAX_CHOSEN) + 1, self.longest + 1), np.int64),
-                own=np.zeros(16, np.int64),
-                shared=self.shared,
-                signals=self.budget.signals,
-            )
-            room = np.empty((min(slots, _SLOTS), 3), np.int32)
-            sets = BitSets(aligned_words(min(words, _WORDS)), room, np.empty((self.longest + 2, 4), np.int64))
-            if root is not None:
-                search_lists(root, sets, trail, goal, int(counts[-1]))
-            else:
-                room[: len(items), dense.ITEM], room[: len(items), dense.COUNT] = items, counts
-                dense.fill_bits(sets, self.members, self.spans, column_of, len(items))
-                dense.search_bits(sets, trail, goal, baskets, 0, len(items), 0, 0)
-            return trail
-
-        self.budget.begin(f"mining at a count of {goal.min_count:,}", len(items))
-        threads = self.search.threads or (cores() if counts.sum() >= _ENTRIES_FOR_A_SECOND_THREAD else 1)
-        self.trails = in_threads(work, min(threads, len(items)), self.budget.cancel)
-        self.budget.check()
 
     def _reports_prefix(self) -> bool:
         """Whether the items that all baskets hold are themselves a closed or maximal answer."""
         return 0 < len(self.prefix) <= self.max_length and (self.search.kind == "closed" or not len(self.items))
 
     def _total(self) -> int:
+        below = sum(each.total for each in self.findings)
         if self.search.kind != "frequent":
-            return int(self._reports_prefix()) + sum(int(trail.shapes[0, 0]) for trail in self.trails)
-
-        def subsets(chosen: int, implied: int) -> int:
-            room = self.goal.max_length - chosen
-            return 1 << implied if room >= implied else sum(math.comb(implied, size) for size in range(room + 1))
-
-        total = subsets(0, self.goal.implied_by_all) - (not self.search.required)
-        for trail in self.trails:
-            for chosen, implied in np.argwhere(trail.shapes).tolist():
-                total += int(trail.shapes[chosen, implied]) * subsets(chosen, implied)
-        return total
+            return below + self._reports_prefix()
+        return below + _subsets(self.goal.implied_by_all, self.goal.max_length) - (not self.search.required)
 
     def joined_log(self) -> Ints:
         """The prefix, with every thread's log below its end."""
-        parts = [trail.log[: trail.own[LOGGED]] for trail in self.trails]
-        prefix = [(place - 1, item, len(self.spans), role) for place, (item, role) in enumerate(self.prefix)]
+        parts = [each.log for each in self.findings]
+        prefix = [(place - 1, item, self.baskets, role) for place, (item, role) in enumerate(self.prefix)]
         head = np.array(prefix, np.int32).reshape(-1, 4)
         if self.search.kind != "frequent" and self._reports_prefix():
             head[-1, ROLE] |= REPORTED
@@ -202,6 +250,25 @@ class _Run:
             _shift_parents(part, offset, len(head) - 1)
             offset += len(part)
         return parts[0] if len(parts) == 1 and not prefix else np.concatenate([head, *parts])
+
+
+def _members(baskets: sparse.csr_array) -> Ints:
+    members: Ints = baskets.indices.astype(np.int32, copy=False).view(np.uint32)
+    return members
+
+
+def _reported(shapes: Ints, goal: Goal) -> int:
+    """How many itemsets a trail's reports stand for."""
+    if goal.kind != FREQUENT:
+        return int(shapes[0, 0])
+    reports = np.argwhere(shapes).tolist()
+    return sum(
+        int(shapes[chosen, implied]) * _subsets(implied, goal.max_length - chosen) for chosen, implied in reports
+    )
+
+
+def _subsets(size: int, at_most: int) -> int:
+    return 1 << size if at_most >= size else sum(math.comb(size, members) for members in range(at_most + 1))
 
 
 @kernel

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mining.itemsets.result import Listing
-from mining.itemsets.search import Found, Search, count, mine
+from mining.itemsets.search import Found, Search, count, longest_basket, mine
 from mining.itemsets.thresholds import highest_with
 from mining.itemsets.tree import joined
 
@@ -33,7 +33,7 @@ def _through_shortest_ties(search: Search, top_k: int, max_rows: int) -> Found |
         return everything
     above = mine(replace(search, min_count=search.min_count + 1), top_k)
     assert above is not None
-    longest = min(int(np.diff(search.baskets.indptr).max()), search.max_length or search.baskets.shape[1])
+    longest = min(longest_basket(search), search.max_length or search.baskets.shape[1])
     length = 0
     while True:
         length += 1

@@ -16,7 +16,7 @@ NO_LIMIT = -1
 PARENT, ITEM, COUNT, ROLE = range(4)  # the columns of `path` and `log`; on the path, PARENT is the row's own node
 CHOSEN, IMPLIED, REPORTED = 0, 1, 2  # the bits of a ROLE
 LOGGED, ON_LOG, UNSHARED = range(3)  # the entries of `own`
-FOUND, LOG_IS_FULL, NEXT_BRANCH = 0, 1, 8  # the entries of `shared`; the last is on a cache line of its own
+FOUND, LOG_IS_FULL, STRIDE, NEXT_BRANCH = 0, 1, 2, 8  # the entries of `shared`; the last is on a cache line of its own
 
 MAX_CHOSEN = 64  # choosing that many means 2^64 frequent itemsets that are visited one by one
 _SHARE_EVERY = 1024
@@ -102,8 +102,8 @@ def goes_on(trail: Trail, goal: Goal) -> bool:
 
 @step
 def next_branch(trail: Trail, branches: int) -> int:
-    """The threads share out the first items, one at a time."""
-    branch = atomic_add(trail.shared, NEXT_BRANCH, 1)
+    """The threads share out the first items, one at a time. The stride passes over those of other machines."""
+    branch = atomic_add(trail.shared, NEXT_BRANCH, trail.shared[STRIDE])
     if branch < branches:
         advance(trail.signals, 1)
     return int(branch)

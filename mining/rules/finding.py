@@ -34,8 +34,10 @@ class RuleSearch:
         scope, search = self.scope, self.search
         if (found := mine(search, most_itemsets or at_most)) is None:
             return None
-        has_subsets = search.kind == "frequent" and not search.required
-        index = None if has_subsets else scope.index
+        index = None
+        if search.kind != "frequent" or search.required:  # the tree lacks subsets
+            needs_all = self.demands.remove_redundant or self.demands.max_consequent_length > 1
+            found, index = scope.with_subsets(found, None if needs_all else 1)
         return self._significant(generate(found, scope.item_counts, len(scope), index, self.demands, at_most))
 
     def reference_rules(self, at_most: int) -> RuleArrays | None:

@@ -26,12 +26,12 @@ def read_long(table: Table, plan: Plan, options: ReadingOptions, values: Values,
     kept = ~items.blank()
     report.drop("blank_items", len(kept) - kept.sum())
     keys = [table.coded(index) for index in plan.basket]
-    if len(keys) == 1 and _heads_its_lines(keys[0], kept, table.names[plan.basket[0]]):
+    if len(keys) == 1 and heads_its_lines(keys[0], kept, table.names[plan.basket[0]]):
         keys = [_filled_down(keys[0])]
         report.warn(f"Lines with nothing under {quoted(table.names[plan.basket[0]])} joined the basket above them.")
-    amounts = _amounts(table, plan.amount[0], kept, values, report) if plan.amount else None
+    amounts = amounts_of(table, plan.amount[0], kept, values, report) if plan.amount else None
     if amounts is not None and np.any(kept & (amounts < 0)):
-        kept = _without_returns(keys, items, amounts, kept, options, report)
+        kept = without_returns(keys, items, amounts, kept, options, report)
 
     budget.current().begin("reading the baskets")
     records = records_of(keys, len(table), report, kept)
@@ -47,7 +47,7 @@ def read_long(table: Table, plan: Plan, options: ReadingOptions, values: Values,
     return replace(baskets, attributes=_attributes(table, plan, records, values, report))
 
 
-def _heads_its_lines(key: Coded, has_item: Flags, name: str) -> bool:
+def heads_its_lines(key: Coded, has_item: Flags, name: str) -> bool:
     """Whether an order's number stands only on its first line, as in a report or under merged cells."""
     blank = key.blank()
     if not (blank & has_item).any() or blank[0] or not words.is_named(name, words.BASKET):
@@ -60,7 +60,7 @@ def _filled_down(key: Coded) -> Coded:
     return Coded(key.codes[above], key.texts)
 
 
-def _amounts(table: Table, index: int, kept: Flags, values: Values, report: Report) -> Floats:
+def amounts_of(table: Table, index: int, kept: Flags, values: Values, report: Report) -> Floats:
     name, column = table.names[index], table.coded(index)
     numbers = values.numbers(name, column.texts)
     if (wrong := numbers.wrong[column.codes] & kept).any():
@@ -70,7 +70,7 @@ def _amounts(table: Table, index: int, kept: Flags, values: Values, report: Repo
     return np.nan_to_num(numbers.values)[column.codes]
 
 
-def _without_returns(
+def without_returns(
     keys: list[Coded], items: Coded, amounts: Floats, kept: Flags, options: ReadingOptions, report: Report
 ) -> Flags:
     """The lines that stay. With `net`, a return stays beside the purchase of its item, if it is the smaller."""

@@ -148,7 +148,7 @@ def describe(
     attributes = {}
     for name, column in columns.items():
         first, varying = records.first_values(column)
-        if if_constant and (not _are_slips(varying, records.with_several_lines) or first.blank().all()):
+        if if_constant and (not are_slips(varying, records.with_several_lines) or first.blank().all()):
             continue
         if varying:
             report.warn(f"Records in which {quoted(name)} varies, and its first value was kept: {varying:,}.")
@@ -156,7 +156,7 @@ def describe(
     return attributes
 
 
-def _are_slips(varying: int, records: int) -> bool:
+def are_slips(varying: int, records: int) -> bool:
     return varying <= _VARYING_SHARE * records or (varying == 1 and records >= 5)
 
 

@@ -26,8 +26,16 @@ Batch = tuple[pa.ListArray, dict[int, pa.Array]]  # the items of some rows, and 
 
 
 def read_rows(
-    sheet: Sheet, heading: Heading, plan: Plan, options: ReadingOptions, values: Values, report: Report
+    sheet: Sheet,
+    heading: Heading,
+    plan: Plan,
+    options: ReadingOptions,
+    values: Values,
+    report: Report,
+    *,
+    is_whole: bool = True,
 ) -> Baskets:
+    """For a sheet that is only a part of the data, `whole_names` is left to the caller."""
     budget.current().begin("reading the baskets")
     others: dict[int, list[pa.Array]] = {index: [] for index in plan.basket + plan.attribute}
     lists = _ItemLists()
@@ -39,8 +47,7 @@ def read_rows(
             column.append(cells[index])
     sizes, item_codes, names = lists.finished()
     count = len(item_codes)
-    if all(name.removesuffix(".0").isdecimal() for name in names if name):
-        names = [name.removesuffix(".0") for name in names]  # pandas writes a column with gaps as 7.0
+    names = whole_names(names) if is_whole else names
 
     budget.current().begin("sorting the baskets")
     columns = {index: pa.chunked_array(column, pa.string()) for index, column in others.items()}
@@ -58,6 +65,12 @@ def read_rows(
         baskets = replace(baskets, attributes=pd.DataFrame(describe(records, named, values, report)))
     report.drop("repeats", count - len(baskets.members))
     return baskets
+
+
+def whole_names(names: list[str]) -> list[str]:
+    """pandas writes a column with gaps as 7.0."""
+    whole = [name.removesuffix(".0") for name in names]
+    return whole if all(name.isdecimal() for name, given in zip(whole, names, strict=True) if given) else names
 
 
 class _ItemLists:
