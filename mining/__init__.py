@@ -17,6 +17,7 @@ from mining.shops.distances import Distances, distances
 from mining.shops.matches import matches
 from mining.shops.portrait import profile
 from mining.shops.result import Clusters
+from mining.spark.baskets import SparkBaskets
 from runtime.errors import (
     CancelledError,
     InvalidError,
@@ -24,6 +25,7 @@ from runtime.errors import (
     MalformedError,
     TimeLimitError,
     TooLargeError,
+    UnavailableError,
 )
 
 __all__ = [
@@ -38,8 +40,10 @@ __all__ = [
     "Recommender",
     "Result",
     "Rules",
+    "SparkBaskets",
     "TimeLimitError",
     "TooLargeError",
+    "UnavailableError",
     "association_rules",
     "assortment",
     "bundles",

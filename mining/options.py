@@ -33,6 +33,7 @@ AcrossLevels = Annotated[
     bool, Field(description="Mine items together with their groups, named `level=group`, but none with its own group.")
 ]
 Engine = Annotated[
-    Literal["lockedroom", "mlxtend"], Field(description="`mlxtend` runs that library, as a cross-check.")
+    Literal["lockedroom", "spark", "mlxtend"],
+    Field(description="`spark` runs our search on a Spark cluster. `mlxtend` runs that library, as a cross-check."),
 ]
 MaxRows = Annotated[int, Field(ge=1, le=_MOST, description="A larger result is refused, never cut.")]

@@ -17,6 +17,7 @@ from mining.itemsets.top import first_rows, threshold_for
 from mining.itemsets.tree import ItemLists
 from mining.results import Rows, attribute_columns, named
 from mining.scope import Scope
+from mining.spark.scope import scope_for
 from runtime.computation import TimeLimit, computation
 from runtime.errors import InvalidError, TooLargeError
 from runtime.threads import Threads
@@ -47,36 +48,36 @@ def frequent_itemsets(
 
     With no threshold, one is chosen, and `warnings` says so.
     """
-    scope = Scope.of(baskets, where, exclude_items, level, compare, across_levels=across_levels)
-    given = thresholds.least_count(min_support, min_count, len(scope))
-    search = search_in(scope, given or 1, kind, max_length, scope.numbers(must_include, "must_include"), threads)
-    check_top_k(top_k, max_rows)
-    warnings = []
-    if given is None and top_k is None:
-        rows = min(thresholds.DEFAULT_ROWS, max_rows)
-        search = replace(
-            search, min_count=threshold_for(replace(search, min_count=floor_in(scope)), rows, top_in(scope))
-        )
-        warnings.append(thresholds.chosen_note(search.min_count, len(scope)))
-        if not count_only and count(search, min(thresholds.MOST_DEFAULT_ROWS, max_rows)) is None:
-            top_k = rows
-    elif top_k is not None and (given is None or kind != "maximal"):
-        search = replace(search, min_count=threshold_for(search, top_k, top_in(scope)))
+    with scope_for(engine, baskets, where, exclude_items, level, compare, across_levels=across_levels) as scope:
+        given = thresholds.least_count(min_support, min_count, len(scope))
+        search = search_in(scope, given or 1, kind, max_length, scope.numbers(must_include, "must_include"), threads)
+        check_top_k(top_k, max_rows)
+        warnings = []
+        if given is None and top_k is None:
+            rows = min(thresholds.DEFAULT_ROWS, max_rows)
+            search = replace(
+                search, min_count=threshold_for(replace(search, min_count=floor_in(scope)), rows, top_in(scope))
+            )
+            warnings.append(thresholds.chosen_note(search.min_count, len(scope)))
+            if not count_only and count(search, min(thresholds.MOST_DEFAULT_ROWS, max_rows)) is None:
+                top_k = rows
+        elif top_k is not None and (given is None or kind != "maximal"):
+            search = replace(search, min_count=threshold_for(search, top_k, top_in(scope)))
 
-    if count_only and engine == "lockedroom":
-        total = count(search, top_k)
-        return Itemsets(scope, (top_k if total is None else total) or 0, kind, search.min_count, warnings)
-    if top_k is not None and engine == "lockedroom":
-        found, cut_ties = first_rows(search, top_k, max_rows) or (None, None)
-    else:
-        found, cut_ties = (mine if engine == "lockedroom" else reference.mine)(search, max_rows), None
-        if found is not None and top_k is not None:
-            found, cut_ties = Listing(found).first(top_k)
-    if found is None:
-        raise too_many_itemsets(scope, search, max_rows)
-    if cut_ties and top_k:
-        warnings.append(thresholds.ties_note(top_k, "count"))
-    return Itemsets(scope, found.size if count_only else found, kind, search.min_count, warnings, cut_ties)
+        if count_only and engine != "mlxtend":
+            total = count(search, top_k)
+            return Itemsets(scope, (top_k if total is None else total) or 0, kind, search.min_count, warnings)
+        if top_k is not None and engine != "mlxtend":
+            found, cut_ties = first_rows(search, top_k, max_rows) or (None, None)
+        else:
+            found, cut_ties = (mine if engine != "mlxtend" else reference.mine)(search, max_rows), None
+            if found is not None and top_k is not None:
+                found, cut_ties = Listing(found).first(top_k)
+        if found is None:
+            raise too_many_itemsets(scope, search, max_rows)
+        if cut_ties and top_k:
+            warnings.append(thresholds.ties_note(top_k, "count"))
+        return Itemsets(scope, found.size if count_only else found, kind, search.min_count, warnings, cut_ties)
 
 
 @computation
@@ -116,7 +117,7 @@ def search_in(
         )
     if scope.groups.size and np.isin(scope.groups[required], required).any():
         raise InvalidError("An item and its own group are both required. Leave one out.", code="invalid_field")
-    return Search(scope.matrix, min_count, kind, max_length, required, scope.groups, threads)
+    return Search(scope.matrix, min_count, kind, max_length, required, scope.groups, threads, scope.elsewhere)
 
 
 def top_in(scope: Scope) -> int:

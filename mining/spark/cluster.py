@@ -1,0 +1,262 @@
+"""The driver's side of Spark: starting it, running a job within the budget, and saying why one failed."""
+
+import contextlib
+import os
+import re
+import shutil
+import socket
+import sys
+import threading
+import time
+import uuid
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from numba.core import event
+
+from mining.spark import executors
+from runtime import budget
+from runtime.errors import LockedroomError, UnavailableError
+
+if TYPE_CHECKING:
+    from pyspark import RDD, SparkContext
+
+Result = TypeVar("Result")
+
+PATIENCE_SECONDS = 120  # for Spark to start, or to give a job its first core
+LINGER_SECONDS = 5  # a borrowed cluster is kept so long for the next job
+
+_LOOK_SECONDS = 0.25
+_CONNECT_SECONDS = 10
+_WARMING_ROUNDS = 5
+_DEFAULTS = {
+    "spark.ui.enabled": "false",
+    "spark.log.level": "FATAL",  # a failure is raised, with its cause
+    "spark.locality.wait": "1s",
+}
+
+
+class _Driver:
+    """A process has one SparkContext at most."""
+
+    lock = threading.RLock()
+    master: str | None = None
+    own: "SparkContext | None" = None  # one that we started
+    warm: "SparkContext | None" = None
+    leaving: threading.Timer | None = None
+
+
+def connect() -> "SparkContext":
+    """The caller's running context, or else one of our own; in either case with executors that are ready."""
+    with _Driver.lock:
+        context = _running()
+        if context is None or context is not _Driver.warm:
+            with _off_the_clock():
+                context = context or _start()
+                _warm_up(context)
+            _Driver.warm = context
+        return context
+
+
+@contextlib.contextmanager
+def borrowed(master: str | None) -> Iterator[None]:
+    """For a process that shares the cluster: it gives the cores back unless more work comes soon."""
+    with _Driver.lock:
+        _Driver.master, _Driver.leaving = master, None
+    try:
+        yield
+    finally:
+        _Driver.leaving = timer = threading.Timer(LINGER_SECONDS, _leave)
+        timer.daemon = True
+        timer.start()
+
+
+def run(context: "SparkContext", stage: str, action: Callable[[], Result]) -> Result:
+    """Run Spark's jobs for an action, with their progress, and cancel them when the budget says so."""
+    running, group = budget.current(), f"lockedroom-{uuid.uuid4().hex}"
+    running.begin(stage)
+
+    def in_group() -> Result:
+        context.setJobGroup(group, stage, interruptOnCancel=True)
+        return action()
+
+    future, last_seen_at_work = _in_background(in_group), time.monotonic()
+    try:
+        while not wait([future], _LOOK_SECONDS).done:
+            running.check()
+            if _note_progress(context, group, running):
+                last_seen_at_work = time.monotonic()
+            elif time.monotonic() - last_seen_at_work > PATIENCE_SECONDS:
+                raise _unavailable(
+                    f"Spark gave the job no core for {PATIENCE_SECONDS} s. "
+                    "The cluster has no workers with enough memory, or other applications hold them all."
+                )
+        return future.result()
+    except LockedroomError:
+        raise
+    except Exception as error:
+        if not _is_from_spark(error):
+            raise
+        raise executors.error_in(str(error)) or _unavailable(f"Spark failed while {stage}: {_cause(error)}") from error
+    finally:
+        if not future.done():
+            with contextlib.suppress(Exception):  # the JVM may be gone
+                # The action may be about to submit its job. PySpark has no wrapper for this.
+                _scala(context).cancelJobGroupAndFutureJobs(group)
+
+
+def kept(data: "RDD[Result]") -> "RDD[Result]":
+    from pyspark import StorageLevel
+
+    return data.persist(StorageLevel.MEMORY_AND_DISK)
+
+
+def forget(data: "RDD[Any]") -> None:
+    if data.context is _running():
+        data.unpersist()
+
+
+def _leave() -> None:
+    with _Driver.lock:
+        if _Driver.leaving is threading.current_thread() and _Driver.own:
+            _Driver.own.stop()
+            _Driver.own = None
+
+
+@contextlib.contextmanager
+def _off_the_clock() -> Iterator[None]:
+    """A budget's clock stands still while kernels load, and this is that wait on other machines."""
+    with event.trigger_event("numba:compiler_lock"):
+        yield
+
+
+def _running() -> "SparkContext | None":
+    try:
+        from py4j.protocol import Py4JError
+        from pyspark import SparkContext
+    except ImportError as error:
+        raise _unavailable("engine=spark needs pyspark: pip install 'lockedroom[spark]'.") from error
+    context = SparkContext._active_spark_context
+    try:
+        if context is not None and _scala(context).isStopped():  # as when the master has dropped it
+            context.stop()
+    except (Py4JError, ConnectionError):  # the JVM is dead, and PySpark would never start another
+        SparkContext._active_spark_context = SparkContext._gateway = SparkContext._jvm = None
+    return SparkContext._active_spark_context
+
+
+def _start() -> "SparkContext":
+    from pyspark import SparkConf, SparkContext
+
+    home = os.environ.get("JAVA_HOME")
+    if not shutil.which(f"{home}/bin/java" if home else "java"):
+        raise _unavailable("engine=spark needs Java 17 or later. Install it, or correct JAVA_HOME.")
+    master = _Driver.master or os.environ.get("LOCKEDROOM_SPARK_MASTER")
+    if master and master.startswith("spark://"):
+        _knock(master)
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # we hand it none
+
+    def create() -> SparkContext:
+        SparkContext._ensure_initialized()  # only then does SparkConf hold what spark-defaults.conf says
+        conf = SparkConf()
+        conf.setAppName("Lockedroom").set("spark.ui.showConsoleProgress", "false")
+        for name, value in _DEFAULTS.items():
+            conf.setIfMissing(name, value)
+        _Driver.own = SparkContext.getOrCreate(conf.setMaster(master) if master else conf)
+        return _Driver.own
+
+    budget.current().begin("starting Spark")
+    future, deadline = _in_background(create), time.monotonic() + PATIENCE_SECONDS
+    try:
+        while not wait([future], _LOOK_SECONDS).done and time.monotonic() < deadline:
+            budget.current().check()
+        if not future.done():
+            raise _unavailable(f"Spark did not start within {PATIENCE_SECONDS} s. Is its master up?")
+    finally:
+        if not future.done():  # nobody is left to give the cores back
+            future.add_done_callback(lambda late: None if late.exception() else late.result().stop())
+    if error := future.exception():
+        raise _unavailable(f"Spark did not start: {_cause(error)}") from error
+    return future.result()
+
+
+def _knock(master: str) -> None:
+    """Spark itself tries for a minute, and then does not say what failed."""
+    for address in master.removeprefix("spark://").split(","):
+        host, _, port = address.rstrip("/").rpartition(":")
+        with contextlib.suppress(OSError, ValueError, OverflowError):
+            socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+            return
+    raise _unavailable(f"No Spark master answers at {master}. Start it, or correct LOCKEDROOM_SPARK_MASTER.")
+
+
+def _warm_up(context: "SparkContext") -> None:
+    """Until no process is new, since executors join one by one. A task that caches takes two processes."""
+    for _ in range(_WARMING_ROUNDS):
+        cores = context.defaultParallelism
+        cached = context.parallelize([False] * cores, cores).map(executors.warm_up).cache()
+        try:
+            stamped = cached.map(executors.warm_up).map(executors.with_stamp)
+            answers = run(context, "loading kernels on the executors", stamped.collect)
+        except UnavailableError as error:
+            if not re.search("ModuleNotFound|ImportError|AttributeError|Cannot run program|VERSION_MIS", error.detail):
+                raise
+            raise _unfit(f"cannot run Lockedroom ({error.detail})") from error
+        cached.unpersist()
+        if any(stamp != executors.stamp() for _, stamp in answers):
+            raise _unfit("have another version of Lockedroom than the driver")
+        if not any(was_cold for was_cold, _ in answers):
+            return
+
+
+def _note_progress(context: "SparkContext", group: str, running: budget.Budget) -> bool:
+    """Returns whether anything is being done: by a task, or by the driver between jobs."""
+    tracker = context.statusTracker()
+    jobs = [job for id in tracker.getJobIdsForGroup(group) if (job := tracker.getJobInfo(id))]
+    stages = [stage for job in jobs for id in job.stageIds if (stage := tracker.getStageInfo(id))]
+    running.signals[budget.DONE] = sum(stage.numCompletedTasks for stage in stages)
+    running.signals[budget.TOTAL] = sum(stage.numTasks for stage in stages)
+    return any(stage.numActiveTasks for stage in stages) or all(job.status != "RUNNING" for job in jobs)
+
+
+def _in_background(work: Callable[[], Result]) -> Future[Result]:
+    """A call into the JVM cannot be interrupted, so its thread must not keep the process alive."""
+    future: Future[Result] = Future()
+
+    def attempt() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=attempt, name="spark", daemon=True).start()
+    return future
+
+
+def _scala(context: Any) -> Any:
+    return context._jsc.sc()
+
+
+def _is_from_spark(error: Exception) -> bool:
+    return type(error).__module__.startswith(("py4j", "pyspark")) or isinstance(error, ConnectionError | EOFError)
+
+
+def _cause(error: BaseException) -> str:
+    """The line that says most, of a trace that runs through Python and Java."""
+    text = str(error)
+    lines = re.findall(r"^[\w.]*Error: .*", text, re.MULTILINE) or re.findall(r"Exception: (.*)", text) or [text]
+    return str(lines[0]).strip()[:500]
+
+
+def _unfit(fault: str) -> UnavailableError:
+    return _unavailable(
+        f"Spark's executors {fault}. Install the same version on each machine, and name its Python in PYSPARK_PYTHON."
+    )
+
+
+def _unavailable(detail: str) -> UnavailableError:
+    return UnavailableError(detail, code="spark_unavailable")

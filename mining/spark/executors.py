@@ -1,0 +1,80 @@
+"""The executors' side of Spark: getting ready, and passing our errors on to the driver."""
+
+import contextlib
+import functools
+import gc
+import hashlib
+import json
+import re
+import sys
+import zipimport
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from mining.itemsets.counting import count_each, index_baskets
+from mining.itemsets.result import Listing
+from mining.itemsets.search import Search, mine
+from mining.spark.pieces import scan
+from runtime import errors
+from runtime.errors import LockedroomError
+
+_MARK = "lockedroom-error:"
+
+
+def warm_up(was_cold: bool) -> bool:
+    """Load the kernels, or compile them. Returns whether that was needed, here or before."""
+    is_cold = not _load_kernels.cache_info().currsize
+    _load_kernels()
+    forget_archives()
+    return was_cold or is_cold
+
+
+def forget_archives() -> None:
+    """Before each task, PySpark has every cached zip importer read its index anew. That can outlast the task."""
+    for path, importer in list(sys.path_importer_cache.items()):
+        if isinstance(importer, zipimport.zipimporter):
+            del sys.path_importer_cache[path]
+
+
+def with_stamp(was_cold: bool) -> tuple[bool, str]:
+    return was_cold, stamp()
+
+
+@functools.cache
+def stamp() -> str:
+    """A hash of the code that the driver and the executors must share."""
+    package = Path(__file__).parents[1]
+    sources = [path for part in ("baskets", "itemsets", "spark", "tables") for path in (package / part).rglob("*.py")]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()
+
+
+@contextlib.contextmanager
+def errors_passed_on() -> Iterator[None]:
+    """Only the text of a task's trace reaches the driver, so the error is spelled out in that."""
+    try:
+        yield
+    except LockedroomError as error:
+        spelled = json.dumps([type(error).__name__, error.detail, error.code, error.facts])
+        raise RuntimeError(f"{error.detail!r} {_MARK}{spelled.encode().hex()}") from None
+
+
+def error_in(trace: str) -> LockedroomError | None:
+    if not (found := re.search(rf"{_MARK}([0-9a-f]+)$", trace, re.MULTILINE)):
+        return None
+    kind, detail, code, facts = json.loads(bytes.fromhex(found[1]))
+    error: LockedroomError = getattr(errors, kind)(detail, code=code, **facts)
+    return error
+
+
+@functools.cache
+def _load_kernels() -> None:
+    scan(b"\n", ",")
+    for items in (3, 2000):  # for bit sets, and for lists
+        baskets = sparse.csr_array(sparse.eye_array(items, dtype=np.bool_))
+        found = mine(Search(baskets), items)
+        assert found is not None
+        count_each(index_baskets(baskets), Listing(found).lists(found.listed()))
+    gc.freeze()  # PySpark collects after each task, and would walk all that we have imported
