@@ -25,7 +25,7 @@ from service.api.routing import (
     owner,
     uploaded_files,
 )
-from service.datasets import analysing, keeping, making
+from service.datasets import analysing, keeping, located, making
 from service.datasets.analyses import ANALYSES, Analysis
 from service.jobs.queue import Order
 from service.store import datasets
@@ -48,6 +48,7 @@ class Dataset(BaseModel):
 
     id: str
     name: str | None
+    location: str | None = Field(None, description="Where it lies, unless it was uploaded.")
     layout: str
     baskets: int
     items: int
@@ -72,6 +73,12 @@ class NewDataset(ReadingOptions):
     source: Literal["ratings"] | None = Field(
         None, alias="from", description="In place of a file: a basket for each reader, of the books that they liked."
     )
+    location: str | None = Field(
+        None,
+        max_length=4096,
+        description="In place of a file: the path or URL of Parquet or CSV, which stays there for Spark to read. "
+        "It must lie in a folder that the operator has allowed.",
+    )
     name: str | None = Field(None, max_length=_LONGEST_NAME, description="For lists. By default, the file's name.")
     time_limit: TimeLimit = None
 
@@ -84,12 +91,17 @@ def create_dataset(query: NewDataset, header: JobHeaders) -> Response:
     """
     request.max_content_length = int(context().settings.max_upload_bytes)
     options = query.model_dump(mode="json", include=set(ReadingOptions.model_fields), exclude_unset=True)
-    if query.source is None:
+    if query.location is not None:
+        if query.source or _has_body():
+            raise InvalidError("location takes no file, and no from.", code="invalid_field")
+        last = query.location.rstrip("/").rpartition("/")[2][:_LONGEST_NAME]
+        order = located.order(context().settings, query.location, options, query.name or last, query.time_limit)
+    elif query.source is None:
         files = uploaded_files(*making.FILES)
         name = query.name or (files["file"].filename or "")[:_LONGEST_NAME] or None
         streams = {field: file.stream for field, file in files.items()}
         order = Order(making.UPLOAD, {"options": options, "name": name}, query.time_limit, streams)
-    elif options or request.stream.read(16).strip() not in (b"", b"{}"):
+    elif options or _has_body():
         raise InvalidError("from=ratings takes no file, and no options of reading.", code="invalid_field")
     else:
         order = Order(making.SNAPSHOT, {"name": query.name or "ratings"}, query.time_limit)
@@ -121,6 +133,10 @@ def delete_dataset(path: DatasetPath) -> Response:
     return no_content()
 
 
+def _has_body() -> bool:
+    return request.stream.read(16).strip() not in (b"", b"{}")
+
+
 def _shown(dataset: datasets.Dataset) -> dict[str, Any]:
     return dataset.description | {"bytes": dataset.bytes, "created_at": moment(dataset.created_at)}
 
@@ -129,7 +145,7 @@ def _add_route(name: str, analysis: Analysis) -> None:
     def analyse(path: DatasetPath, header: JobHeaders, body: BaseModel) -> Response:
         dataset = keeping.get(context().database, owner(), path.id)
         keywords = json_object(request.get_data())
-        return submitted(analysing.order(context().settings, name, dataset.id, body, keywords), header)
+        return submitted(analysing.order(context().settings, name, dataset, body, keywords), header)
 
     model = documentable(request_model(analysis.function))
     analyse.__annotations__["body"] = model

@@ -19,6 +19,13 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 
 
+def _source(context: click.Context, parameter: click.Parameter, text: str) -> str | Path:
+    """Spark takes folders and URLs too, and looks for them itself. Options are parsed before arguments."""
+    if context.params.get("engine") == "spark" and text != "-":
+        return text
+    return Path(_FILE.convert(text, parameter, context))
+
+
 def file_options(command: Command) -> Command:
     output = click.Path(dir_okay=False, path_type=Path)
     for decorate in (
@@ -26,7 +33,7 @@ def file_options(command: Command) -> Command:
         click.option("--hierarchy", type=_FILE, help="A table of each item's groups."),
         json_option,
         click.option("-o", "--output", type=output, help="Write every row to this .csv or .parquet file."),
-        click.argument("file", type=_FILE),
+        click.argument("file", type=click.Path(readable=False), callback=_source),
     ):
         command = decorate(command)
     return command
@@ -41,8 +48,9 @@ def schemas_of(*analyses: str) -> list[dict[str, Any]]:
     return [*(model.model_json_schema() for model in models), ReadingOptions.model_json_schema()]
 
 
-def analyse(name: str, file: Path, output: Path | None, as_json: bool, **options: Any) -> "Result":
+def analyse(name: str, file: str | Path, output: Path | None, as_json: bool, **options: Any) -> "Result":
     """Run the analysis, write the output, and print the warnings or the JSON."""
+    from mining import Baskets, SparkBaskets
     from mining.baskets.reading import ReadingOptions, read_baskets
     from mining.export import check_destination
     from runtime.computation import request_model
@@ -57,10 +65,15 @@ def analyse(name: str, file: Path, output: Path | None, as_json: bool, **options
         keywords.setdefault("max_rows", settings.max_result_rows)
     validated(request_model(function), keywords)  # before the wait for a large file
     if output:
-        check_destination(output, sources=[file, *(reading.get(table) for table in ("hierarchy", "attributes"))])
+        check_destination(output, sources=[Path(file), *(reading.get(table) for table in ("hierarchy", "attributes"))])
     source = sys.stdin.buffer.read(settings.max_file_bytes + 1) if str(file) == "-" else file
 
-    baskets = running.run(lambda: read_baskets(source, **reading, max_bytes=settings.max_file_bytes))
+    baskets: Baskets | SparkBaskets
+    if isinstance(source, str):
+        baskets = remote = SparkBaskets(source, **reading)
+        running.run(lambda: remote.load(described="where" in keywords))
+    else:
+        baskets = running.run(lambda: read_baskets(source, **reading, max_bytes=settings.max_file_bytes))
     for warning in baskets.warnings:
         note(warning)
     result = running.run(lambda: function(baskets, **keywords), keywords.get("time_limit"))

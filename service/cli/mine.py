@@ -20,6 +20,8 @@ _FIGURES = ("count", "support", "confidence", "lift", "compare_support", "compar
 def mine(find: str, show: int, **options: Any) -> None:
     """Find association rules, itemsets or bundles in a FILE of baskets (- is standard input).
 
+    With --engine spark, FILE may also be a folder or a URL, and the executors read it.
+
     Options that are left out are guessed or chosen, and standard error says how.
     """
     result = analyse(find, **options)

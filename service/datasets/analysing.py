@@ -1,34 +1,57 @@
 """Checks the request for an analysis, and runs it as a job."""
 
+import contextlib
 from typing import Any
 
 from pydantic import BaseModel
 
+from mining import Baskets, Result, SparkBaskets
+from mining.spark import cluster
 from runtime.computation import request_model
-from service.datasets import keeping
+from service.datasets import keeping, located
 from service.datasets.analyses import ANALYSES
 from service.jobs.queue import Order, check_ceiling
 from service.jobs.task import Task
 from service.settings import CORES, Settings
+from service.store.datasets import Dataset
 
 
-def order(settings: Settings, name: str, dataset_id: str, checked: BaseModel, keywords: dict[str, Any]) -> Order:
+def order(settings: Settings, name: str, dataset: Dataset, checked: BaseModel, keywords: dict[str, Any]) -> Order:
     """`keywords` are as they were sent, and `checked` is what the function's model made of them."""
     given = {field: getattr(checked, field) for field in checked.model_fields_set}
     check_ceiling("max_rows", given.get("max_rows"), settings.max_result_rows, "MAX_RESULT_ROWS")
     keywords = {keyword: value for keyword, value in keywords.items() if keyword != "time_limit"}
     if given.get("threads"):
         keywords["threads"] = min(given["threads"], CORES)
-    return Order(name, {"dataset": dataset_id, "keywords": keywords}, given.get("time_limit"))
+    request: dict[str, Any] = {"dataset": dataset.id, "keywords": keywords}
+    if "location" in dataset.description:
+        located.check_analysis(settings, dataset.description, name, given)
+        keywords["engine"], request["located"] = "spark", True
+    # A trial would be over before Spark had started.
+    return Order(name, request, given.get("time_limit"), lane="long" if _is_for_spark(request) else "untried")
 
 
 def analyse(task: Task) -> dict[str, Any]:
+    request, settings = task.job.request, task.bench.settings
+    with cluster.borrowed(settings.spark_master) if _is_for_spark(request) else contextlib.nullcontext():
+        if request.get("located"):
+            with located.baskets_of(task) as baskets:
+                result, provenance = _result_of(task, baskets), {}
+        else:
+            held = keeping.baskets_of(task)
+            result, provenance = _result_of(task, held), held.reading.get("provenance", {})
+    rows = task.keep_rows(result.batches(), len(result)) if result.has_rows else []
+    task.keep_drawing(result.drawing())
+    return {**provenance, **result.summary(), "rows": rows}
+
+
+def _is_for_spark(request: dict[str, Any]) -> bool:
+    return bool(request["keywords"].get("engine") == "spark")
+
+
+def _result_of(task: Task, baskets: Baskets | SparkBaskets) -> Result:
     function, settings = ANALYSES[task.job.kind].function, task.bench.settings
     keywords = dict(task.job.request["keywords"])
     if "max_rows" in request_model(function).model_fields and keywords.get("max_rows") is None:
         keywords["max_rows"] = settings.max_result_rows
-    baskets = keeping.baskets_of(task)
-    result = function(baskets, **keywords)
-    rows = task.keep_rows(result.batches(), len(result)) if result.has_rows else []
-    task.keep_drawing(result.drawing())
-    return {**baskets.reading.get("provenance", {}), **result.summary(), "rows": rows}
+    return function(baskets, **keywords)

@@ -1,0 +1,80 @@
+"""Data sets that stay where they lie. Each has a description and no files, and Spark reads it for every analysis."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from mining.spark import cluster
+from mining.spark.baskets import FencedBaskets, SparkBaskets
+from mining.spark.locations import Fence
+from mining.spark.scope import check_supported
+from runtime.errors import InvalidError, quoted
+from service.datasets import keeping
+from service.jobs.queue import Order
+from service.jobs.task import Task
+from service.settings import PREFIX, Settings
+
+KIND = "location"
+ANALYSES = ("itemsets", "rules")
+
+_PREVIEWED_ITEMS = 12
+
+
+def order(settings: Settings, location: str, options: dict[str, Any], name: str, time_limit: float | None) -> Order:
+    _fence(settings).admit(location)
+    return Order(KIND, {"location": location, "options": options, "name": name}, time_limit, lane="long")
+
+
+def describe(task: Task) -> dict[str, Any]:
+    """Read all the baskets once, so that a fault in them shows now."""
+    request, settings = task.job.request, task.bench.settings
+    with cluster.borrowed(settings.spark_master), _opened(settings, request) as baskets:
+        loaded = baskets.load(described=True)
+        return {
+            "id": task.job.id,
+            **request,
+            "fingerprint": baskets.fingerprint,
+            **baskets.reading,
+            "baskets": len(baskets),
+            "items": len(baskets.items),
+            "attributes": loaded.attributes,
+            "levels": [],
+            "warnings": list(baskets.warnings),
+            "preview": [
+                {"id": id, "size": len(items), "items": items[:_PREVIEWED_ITEMS]} for id, items in loaded.preview()
+            ],
+        }
+
+
+def check_analysis(settings: Settings, description: Mapping[str, Any], name: str, given: Mapping[str, Any]) -> None:
+    if name not in ANALYSES:
+        raise InvalidError(
+            f"This data set stays where it lies, so it has only {' and '.join(ANALYSES)}. Upload it for {name}.",
+            code="unsupported_by_spark",
+        )
+    check_supported(given.get("engine"), given.get("compare"))
+    _fence(settings).admit(description["location"])
+
+
+@contextlib.contextmanager
+def baskets_of(task: Task) -> Iterator[SparkBaskets]:
+    description = keeping.get(task.bench.database, task.job.owner, task.job.request["dataset"]).description
+    with _opened(task.bench.settings, description) as baskets:
+        if baskets.fingerprint != description["fingerprint"]:
+            raise InvalidError(
+                f"The files at {quoted(description['location'], 300)} have changed, and a data set never does. "
+                "Make a new one from them.",
+                code="location_changed",
+            )
+        yield baskets
+
+
+def _opened(settings: Settings, about: Mapping[str, Any]) -> FencedBaskets:
+    return FencedBaskets(_fence(settings), about["location"], **about["options"])
+
+
+def _fence(settings: Settings) -> Fence:
+    try:
+        return Fence([folder.strip() for folder in settings.spark_locations.split(",") if folder.strip()])
+    except InvalidError as error:
+        raise InvalidError(f"{PREFIX}SPARK_LOCATIONS: {error.detail}", code="invalid_setting") from None
