@@ -102,6 +102,7 @@ def run(context: "SparkContext", stage: str, action: Callable[[], Result]) -> Re
         raise executors.error_in(str(error)) or _unavailable(f"Spark failed while {stage}: {_cause(error)}") from error
     finally:
         if not future.done():
+            _Driver.warm = None  # Spark kills the processes of a cancelled task
             with contextlib.suppress(Exception):  # the JVM may be gone
                 # The action may be about to submit its job. PySpark has no wrapper for this.
                 _scala(context).cancelJobGroupAndFutureJobs(group)
