@@ -1,0 +1,136 @@
+"""Sends the real server input past each stated limit. It must refuse, quickly, and under a cap on memory."""
+
+import argparse
+import contextlib
+import random
+import re
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from proofs.bombs import MIB
+from proofs.excesses import FILE_BYTES, UPLOAD_BYTES, Excess, excesses
+from proofs.scratch import API, Server, scratch_server
+
+_SAMPLING_SECONDS = 0.02
+_NO_ANSWER = "no answer"
+
+
+class Trial(NamedTuple):
+    answer: str  # the status and the code
+    seconds: float
+    server_bytes: int
+    worker_bytes: int
+    detail: str
+
+
+def _recorded_peak(process: psutil.Process) -> int:
+    """Linux keeps the peak of a process's whole life."""
+    with contextlib.suppress(OSError):
+        if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            return int(peak[1]) * 1024
+    return 0
+
+
+@contextlib.contextmanager
+def _watching_memory(server: psutil.Process, ceiling: int) -> Iterator[dict[int, int]]:
+    """The most that each process holds meanwhile. One above the `ceiling` is killed, to spare the machine."""
+    peaks: dict[int, int] = {}
+    family = [server, *server.children()]
+    before = {process.pid: _recorded_peak(process) for process in family}
+    ended = threading.Event()
+
+    def sample() -> None:
+        for process in family:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                recorded = _recorded_peak(process)
+                held = recorded if recorded > before.get(process.pid, 0) else process.memory_info().rss
+                peaks[process.pid] = max(peaks.get(process.pid, 0), held)
+                if held > ceiling:
+                    process.kill()
+
+    def watch() -> None:
+        while not ended.wait(_SAMPLING_SECONDS):
+            sample()
+
+    (watcher := threading.Thread(target=watch)).start()
+    try:
+        yield peaks
+    finally:
+        ended.set()
+        watcher.join()
+        with contextlib.suppress(psutil.NoSuchProcess):
+            family += server.children()  # a worker may have been started meanwhile
+        sample()
+
+
+def _try(server: Server, excess: Excess, ids: dict[str, str], patience: float, cap: int) -> Trial:
+    body = excess.body()
+    with _watching_memory(server.process, 2 * cap) as peaks:
+        began = time.perf_counter()
+        try:
+            status, document = server.send(excess.method, API + excess.path.format(**ids), body, patience)
+            answer, detail = f"{status} {document.get('code', '')}", document.get("detail", "")
+        except OSError as error:
+            answer, detail = _NO_ANSWER, str(error)
+        seconds = time.perf_counter() - began
+    return Trial(answer, seconds, peaks.pop(server.process.pid, 0), max(peaks.values(), default=0), detail)
+
+
+def _prepared(server: Server, waiting: list[Excess]) -> dict[str, str]:
+    """The data sets' ids. Kernels that run before a refusal are compiled now, which a limit does not count."""
+    server.send("POST", f"{API}/solvers/surreal", {"expression": "1"})
+    if not any("{" in excess.path for excess in waiting):
+        return {}
+    dense = [",".join(f"item{item}" for item in range(40))] * 10
+    many = [f"a{number % 97},b{number % 89},c{number % 83}" for number in range(7000)]
+    ids = {
+        name: server.send("POST", f"{API}/datasets?layout=rows&header=false", "\n".join(rows).encode())[1]["result"][
+            "id"
+        ]
+        for name, rows in (("dense", dense), ("many", many))
+    }
+    for analysis in "itemsets", "rules":
+        server.send("POST", f"{API}/datasets/{ids['dense']}/{analysis}", {"min_count": 1, "max_rows": 1000})
+    return ids
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=10, help="that a refusal may take")
+    parser.add_argument("--memory", type=int, default=1536, help="MiB that the server, and each worker, may hold")
+    parser.add_argument("--count", type=int, help="only so many of the inputs, chosen by the seed")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("only", nargs="*", help="only the inputs with one of these in their limit or their path")
+    options = parser.parse_args()
+    waiting = [each for each in excesses() if any(part in f"{each.limit} {each.path}" for part in options.only or [""])]
+    if options.count:
+        waiting = random.Random(options.seed).sample(waiting, min(options.count, len(waiting)))
+    cap, trials, faults = options.memory * MIB, [], 0
+    settings = {"max_job_memory_bytes": cap, "max_upload_bytes": UPLOAD_BYTES, "max_file_bytes": FILE_BYTES}
+    print("| limit | path | answer | seconds | server, MiB | worker, MiB |")
+    while waiting:
+        with scratch_server(workers=1, **settings) as server:
+            ids, is_sound = _prepared(server, waiting), True
+            while waiting and is_sound:
+                excess = waiting.pop(0)
+                trials.append(trial := _try(server, excess, ids, options.seconds, cap))
+                memory = f"{trial.server_bytes // MIB} | {trial.worker_bytes // MIB}"
+                print(f"| {excess.limit} | {excess.path[:40]} | {trial.answer} | {trial.seconds:.2f} | {memory} |")
+                is_sound = trial.seconds < options.seconds and trial.answer != _NO_ANSWER  # or the server starts anew
+                is_small = max(trial.server_bytes, trial.worker_bytes) <= cap
+                if not (is_sound and is_small and trial.answer == excess.refusal):
+                    faults += 1
+                    print(f"  FAULT: it should be {excess.refusal}, in time and under the cap. {trial.detail[:150]}")
+    _, seconds, servers, workers, _ = zip(*trials, strict=True)
+    most = f"{max(seconds):.2f} | {max(servers) // MIB} | {max(workers) // MIB}"
+    print(f"| the most of all {len(trials)} | | {faults} faults | {most} |")
+    raise SystemExit(bool(faults))
+
+
+if __name__ == "__main__":
+    main()
