@@ -1,22 +1,25 @@
 """Gzip and zip, unpacked within a limit."""
 
 import contextlib
+import copy
 import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 import pyarrow as pa
 
-from runtime.errors import InvalidError, MalformedError, TooLargeError
+from runtime.errors import InvalidError, LockedroomError, MalformedError, TooLargeError
 
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
 _MAX_LAYERS = 3
 _GZIP_BEST_RATIO = 1032
 _NOTES = ("readme", "license", "licence")
+# A wrong offset is a ValueError or an OverflowError, and gzip raises OSError.
+_DAMAGE = (EOFError, OSError, OverflowError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
 
 def check_unpacked_size(size: int, max_bytes: int) -> None:
@@ -36,14 +39,33 @@ def unpack(data: bytes, max_bytes: int) -> bytes:
                 data = _gunzip(data, max_bytes)
             elif data.startswith(ZIP_MAGIC):
                 archive = zipfile.ZipFile(io.BytesIO(data))
-                # zipfile never reads past the size that an entry states.
-                check_unpacked_size(sum(entry.file_size for entry in archive.infolist()), max_bytes)
+                check_entries(archive.infolist(), max_bytes)
                 if "xl/workbook.xml" in archive.namelist():
+                    for entry in archive.infolist():  # openpyxl would trust their sizes
+                        entry_content(archive, entry)
                     return data
-                data = archive.read(_only_file(archive))
+                data = entry_content(archive, _only_file(archive))
             else:
                 return data
     raise MalformedError(f"The file is packed more than {_MAX_LAYERS} times. Unpack it first.")
+
+
+def check_entries(entries: Sequence[zipfile.ZipInfo], max_bytes: int) -> None:
+    """zipfile unpacks a block of bzip2 or LZMA whole, however large it proves to be, so those are not read."""
+    check_unpacked_size(sum(entry.file_size for entry in entries), max_bytes)
+    if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
+        raise MalformedError("The zip archive is packed by an unusual method. Unpack it first.", code="damaged_archive")
+
+
+def entry_content(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """`ZipFile.read` would unpack all that there is, and only then cut it to the size that the entry states."""
+    longer = copy.copy(entry)
+    longer.file_size += 1
+    with archive.open(longer) as stream:
+        content = stream.read(longer.file_size)
+    if len(content) > entry.file_size:
+        raise zipfile.BadZipFile(f"{entry.filename} is longer than it says")
+    return content
 
 
 def data_files(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
@@ -51,7 +73,7 @@ def data_files(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return [
         entry
         for entry in archive.infolist()
-        if not entry.is_dir()
+        if not entry.filename.endswith("/")  # `is_dir` fails on an empty name
         and not entry.filename.startswith("__MACOSX/")
         and not PurePosixPath(entry.filename).name.lower().startswith((".", *_NOTES))
     ]
@@ -62,7 +84,9 @@ def damage_reported() -> Iterator[None]:
     """Turn the many errors of a broken archive into one."""
     try:
         yield
-    except (EOFError, RuntimeError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
+    except LockedroomError:
+        raise
+    except _DAMAGE as error:
         raise MalformedError(
             f"The archive is damaged, cut off or encrypted ({error}). Get a whole copy, or unpack it first.",
             code="damaged_archive",

@@ -1,8 +1,8 @@
 """Tables in the files that people have: delimited text, xlsx, Parquet, JSON and ARFF, plain or packed."""
 
 from mining.tables.columns import describe_header, find_columns, parse_number
-from mining.tables.opening import DEFAULT_MAX_BYTES, open_sheet, read_file
-from mining.tables.sheet import Column, Sheet, Table
+from mining.tables.opening import open_sheet, read_file
+from mining.tables.sheet import DEFAULT_MAX_BYTES, Column, Sheet, Table
 
 __all__ = [
     "DEFAULT_MAX_BYTES",

@@ -18,8 +18,8 @@ ARFF_START = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*@(?:relation|attribute)\s", re
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _DATA = re.compile(rb"(?:^|[\r\n])[ \t]*@data\b[^\r\n]*", re.IGNORECASE)
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|\w+)", re.IGNORECASE)
-_CELL = re.compile(rf"""(?:{_QUOTED}|[^,%])+""")
-_BEFORE_COMMENT = re.compile(rf"""(?:{_QUOTED}|[^%])*""")
+_CELL = re.compile(rf"""(?:{_QUOTED}|\\['"]|[^,%])+""")
+_BEFORE_COMMENT = re.compile(rf"""(?:{_QUOTED}|\\['"]|[^%])*""")
 _SPARSE_CELL = r"^\s*(?P<position>\d{1,9})\s+(?P<value>.+)$"
 _ABSENT = {"0", "f", "false", "n", "no"}
 

@@ -10,8 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from runtime.arrays import Flags, Ints
+from runtime.errors import TooLargeError
 
 _LARGEST_EXACT = 2**53
+_MOST_ABSENT_FIELDS = 100_000_000
 
 
 class Coded(NamedTuple):
@@ -103,6 +105,10 @@ def list_array(rows: Sequence[Iterable[Any]]) -> pa.ListArray:
         offsets.append(len(members))
     if members and all(isinstance(member, Mapping) and member for member in members):
         names = list(dict.fromkeys(name for member in members for name in member))
+        if len(names) * len(members) - sum(map(len, members)) > _MOST_ABSENT_FIELDS:
+            raise TooLargeError(
+                f"The objects in the lists have {len(names):,} different fields. Give all the same ones."
+            )
         fields = [text_array([member.get(name) for member in members]) for name in names]
         return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(fields, text_array(names).to_pylist()))
     return pa.ListArray.from_arrays(offsets, text_array(members))

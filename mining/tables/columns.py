@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from mining.tables.sheet import Sheet
 from runtime.errors import InvalidError, quoted
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?", re.ASCII)
 
 
 def parse_number(text: str) -> float | None:

@@ -92,7 +92,7 @@ class DelimitedSheet(Sheet):
                 columns = self._columns_by_arrow(first, len(names))
                 if not self._may_have_lost_rows(self.head_numbers[first] - 1 + len(columns[0])):
                     return Table(names, columns, place)
-        table = table_of_rows(names, self.rows_from(first), place)
+        table = table_of_rows(self, first, names, place)
         self._refuse_if_cut_off()
         return table
 
@@ -156,7 +156,7 @@ class DelimitedSheet(Sheet):
         has_quoted_header = any(row[0].startswith('"') for _, row in islice(plain.rows(self.data), 1))
         if is_even and not has_quoted_header:
             return plain.rows(self.data)
-        tidied = re.sub(rb'" +(?=[%s\r\n]|\Z)' % re.escape(self.separator).encode(), b'"', self.data)
+        tidied = re.sub(rb'" ++(?=[%s\r\n]|\Z)' % re.escape(self.separator).encode(), b'"', self.data)
         return self._dialect.rows(tidied, strict=True)
 
     def _refuse_if_cut_off(self) -> None:

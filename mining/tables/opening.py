@@ -9,13 +9,11 @@ import pyarrow as pa
 
 from mining.tables.arff import ARFF_START, ArffSheet
 from mining.tables.delimited import DelimitedSheet
-from mining.tables.sheet import Sheet
+from mining.tables.sheet import DEFAULT_MAX_BYTES, Sheet
 from mining.tables.typed import json_sheet, parquet_sheet, workbook_sheet
 from runtime.errors import InvalidError, MalformedError
 from runtime.text import to_utf8
 from runtime.unpacking import ZIP_MAGIC, check_unpacked_size, unpack
-
-DEFAULT_MAX_BYTES = 2 << 30
 
 _OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 _JSON_START = re.compile(rb'\s*(\{\s*"|\[\s*[\[{\]"])')
@@ -35,9 +33,14 @@ def read_file(path: Path, max_bytes: int = DEFAULT_MAX_BYTES) -> bytes:
 def open_sheet(
     data: bytes, max_bytes: int = DEFAULT_MAX_BYTES, separator: str | None = None, worksheet: str | None = None
 ) -> Sheet:
-    data = unpack(data, max_bytes)
+    sheet = _sheet_in(unpack(data, max_bytes), max_bytes, separator, worksheet)
+    sheet.max_bytes = max_bytes
+    return sheet
+
+
+def _sheet_in(data: bytes, max_bytes: int, separator: str | None, worksheet: str | None) -> Sheet:
     if data.startswith(ZIP_MAGIC):
-        return workbook_sheet(data, worksheet)
+        return workbook_sheet(data, max_bytes, worksheet)
     if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
         return parquet_sheet(data, max_bytes)
     if data.startswith(_OLD_EXCEL_MAGIC):
@@ -56,7 +59,7 @@ def open_sheet(
         raise MalformedError("This is XML, which we do not read. Save it as xlsx or CSV.", code="unreadable_file")
     if ARFF_START.match(text):
         return ArffSheet(text, max_bytes)
-    return json_sheet(text) if _JSON_START.match(text) else DelimitedSheet(text, separator)
+    return json_sheet(text, max_bytes) if _JSON_START.match(text) else DelimitedSheet(text, separator)
 
 
 def _unwrapped(text: bytes) -> bytes:

@@ -1,7 +1,7 @@
 """A sheet is a file whose header is not yet known. A table is its cells below the header, read as text."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +12,9 @@ import pyarrow.compute as pc
 from mining.tables.cells import Coded, as_text, cells_at, coded, flags, is_list, list_array, sizes_of
 from runtime.arrays import Flags, Ints
 from runtime.errors import MalformedError
+from runtime.unpacking import check_unpacked_size
 
+DEFAULT_MAX_BYTES = 2 << 30
 HEAD_ROWS = 200
 BATCH_ROWS = 20_000
 
@@ -85,6 +87,7 @@ class Sheet(ABC):
     format: str
     separator: str | None = None
     worksheets: Sequence[str] = ()  # those of a workbook that hold a table, of which this is the first
+    max_bytes = DEFAULT_MAX_BYTES  # of its table, with the blanks that fill short rows
     has_names = False  # the format itself names the columns, and `head` is only those names
 
     def table(self, header: int) -> Table:
@@ -118,18 +121,19 @@ class RowSheet(Sheet):
         self.head_numbers = self.numbers[:HEAD_ROWS]
 
     def table_from(self, first: int, names: list[str]) -> Table:
-        return table_of_rows(names, self.rows_from(first), lambda row: f"{self.unit} {self.numbers[first + row]}")
+        return table_of_rows(self, first, names, lambda row: f"{self.unit} {self.numbers[first + row]}")
 
     def rows_from(self, first: int) -> Iterator[pa.ListArray]:
         for start in range(first, len(self.rows), BATCH_ROWS):
             yield list_array(self.rows[start : start + BATCH_ROWS])
 
 
-def table_of_rows(names: list[str], batches: Iterable[pa.ListArray], place: Callable[[int], str]) -> Table:
+def table_of_rows(sheet: Sheet, first: int, names: list[str], place: Callable[[int], str]) -> Table:
     """Short rows are filled with blanks. A row with text beyond the last name is an error."""
     columns: list[list[pa.Array]] = [[] for _ in names]
     done = 0
-    for rows in batches:
+    for rows in sheet.rows_from(first):
+        check_unpacked_size((done + len(rows)) * len(names), sheet.max_bytes)
         sizes = sizes_of(rows)
         long = np.flatnonzero(sizes > len(names))
         beyond = pc.list_slice(rows.take(long), len(names))

@@ -6,15 +6,17 @@ import json
 import re
 import warnings
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from mining.tables.cells import as_text, cell_text, column_array, is_collection, list_array, text_array
+from mining.tables.cells import as_text, cell_text, column_array, is_collection, is_list, list_array, text_array
 from mining.tables.sheet import BATCH_ROWS, HEAD_ROWS, RowSheet, Sheet, Table, table_of_rows
 from runtime import budget
-from runtime.errors import InvalidError, LockedroomError, MalformedError, quoted
+from runtime.errors import InvalidError, LockedroomError, MalformedError, TooLargeError, quoted
 from runtime.unpacking import check_unpacked_size
 
 __all__ = [
@@ -30,23 +32,30 @@ __all__ = [
 
 ARROW_JSON_FROM_BYTES = 1 << 20
 _JSON_LINES_START = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")
+_JSON_KEY = re.compile(rb'"([^"]*+)"\s*:')
+_JSON_HEAD_BYTES = 1 << 15
+# A workbook and JSON leave blank cells out, so a small file can be a vast table. Each cell counts as this much.
+_CELL_BYTES = 16
+_WORKSHEET_ROWS = 1 << 20  # the format's own limit
+_PARQUET_BATCH_ROWS = 8192
 
 
-def workbook_sheet(data: bytes, name: str | None = None) -> Sheet:
+def workbook_sheet(data: bytes, max_bytes: int, name: str | None = None) -> Sheet:
     """The worksheet of that name, or else the first visible one that holds a table."""
     import openpyxl  # slow to import, and seldom needed
 
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we do not read
             workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            rows_of = _WorksheetReader(max_bytes).rows_of
             if name is not None:
-                return _rows_of(_worksheet_named(workbook.worksheets, name))
+                return rows_of(_worksheet_named(workbook.worksheets, name))
             visible = [worksheet for worksheet in workbook.worksheets if worksheet.sheet_state == "visible"]
-            heads = {worksheet: _rows_of(worksheet, HEAD_ROWS).head for worksheet in visible}
+            heads = {worksheet: rows_of(worksheet, HEAD_ROWS).head for worksheet in visible}
             tables = [each for each in visible if sum(sum(map(bool, row)) > 1 for row in heads[each]) > 1]
             if not tables:
-                return max(map(_rows_of, visible), key=lambda sheet: len(sheet.rows))
-            sheet = _rows_of(tables[0])
+                return max(map(rows_of, visible), key=lambda sheet: len(sheet.rows))
+            sheet = rows_of(tables[0])
             sheet.worksheets = [worksheet.title for worksheet in tables]
             return sheet
     except LockedroomError:
@@ -65,18 +74,29 @@ def _worksheet_named(worksheets: Sequence[Any], name: str) -> Any:
     raise InvalidError(f"sheet: There is no worksheet {quoted(name)}. The choices are {titles}.", code="missing_sheet")
 
 
-def _rows_of(worksheet: Any, at_most: int | None = None) -> RowSheet:
-    """The rows that are not empty."""
-    spending = budget.current()
-    worksheet.reset_dimensions()  # some writers state a wrong size
-    filled = {}
-    for number, values in enumerate(worksheet.iter_rows(values_only=True), 1):
-        spending.check()
-        if any(row := [cell_text(value) for value in values]):
-            filled[number] = row
-        if len(filled) == at_most:
-            break
-    return RowSheet(list(filled.values()), list(filled), "row", "xlsx")
+class _WorksheetReader:
+    """Counts the cells of all that it reads, with the blanks that openpyxl puts before a far cell or a far row."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
+        self._cells = 0
+
+    def rows_of(self, worksheet: Any, at_most: int | None = None) -> RowSheet:
+        """The rows that are not empty."""
+        spending = budget.current()
+        worksheet.reset_dimensions()  # some writers state a wrong size
+        filled = {}
+        for number, values in enumerate(worksheet.iter_rows(values_only=True), 1):
+            spending.check()
+            self._cells += len(values) or 1
+            check_unpacked_size(_CELL_BYTES * self._cells, self._max_bytes)
+            if number > _WORKSHEET_ROWS:
+                raise TooLargeError(f"A worksheet may have {_WORKSHEET_ROWS:,} rows. Save it as CSV.")
+            if any(row := ["" if value is None else cell_text(value) for value in values]):
+                filled[number] = row
+            if len(filled) == at_most:
+                break
+        return RowSheet(list(filled.values()), list(filled), "row", "xlsx")
 
 
 class ArrowSheet(Sheet):
@@ -115,17 +135,45 @@ def parquet_sheet(data: bytes, max_bytes: int) -> Sheet:
         file = parquet.ParquetFile(pa.BufferReader(data))
         # Parquet packs repeated values so well that only the number of cells tells their size.
         check_unpacked_size(file.metadata.num_rows * file.metadata.num_columns * 2, max_bytes)
+        groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
+        check_unpacked_size(sum(group.total_byte_size for group in groups), max_bytes)
         batches, size = [], 0
-        for batch in file.iter_batches(batch_size=8192):
-            size += batch.nbytes
+        for batch in file.iter_batches(batch_size=_parquet_batch_rows(data, file.schema, max_bytes)):
+            batch.validate(full=True)  # Arrow takes a file's word that its text is UTF-8
+            size += sum(map(_spelled_out_bytes, batch.columns))
             check_unpacked_size(size, max_bytes)
             batches.append(batch)
         table = pa.Table.from_batches(batches, file.schema_arrow)
         # pandas stores an index without a name under this one.
         names = [name.replace("__index_level_0__", "") for name in table.column_names]
         return ArrowSheet(names, table.columns, "parquet")
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise MalformedError(f"The Parquet file cannot be read: {error}", code="unreadable_file") from error
+
+
+def _parquet_batch_rows(data: bytes, schema: Any, max_bytes: int) -> int:
+    """So few that they fit the limit, though each repeats the longest text that the file stores once."""
+    from pyarrow import parquet
+
+    paths = [column.path for column in schema if column.physical_type == "BYTE_ARRAY"]
+    file = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=paths)
+    widest = 1
+    for group in range(file.num_row_groups):
+        for batch in islice(file.iter_batches(1, [group]), 1):  # its one row comes with the whole dictionaries
+            leaves = [column.values if is_list(column) else column for column in batch.columns]
+            widest = max(widest, sum(pc.max(sizes).as_py() or 0 for sizes in filter(None, map(_entry_sizes, leaves))))
+    return max(min(max_bytes // 8 // widest, _PARQUET_BATCH_ROWS), 1)
+
+
+def _entry_sizes(column: pa.Array) -> pa.Array | None:
+    """Of a dictionary's texts."""
+    is_coded = pa.types.is_dictionary(column.type) and not pa.types.is_primitive(column.type.value_type)
+    return pc.binary_length(column.dictionary) if is_coded else None
+
+
+def _spelled_out_bytes(column: pa.Array) -> int:
+    sizes = _entry_sizes(column)
+    return int(column.nbytes if sizes is None else pc.sum(sizes.take(column.indices), min_count=0).as_py())
 
 
 def json_records(text: str) -> list[Any]:
@@ -184,19 +232,41 @@ def _json_lines(text: str) -> list[Any]:
     return values
 
 
-def json_sheet(utf8: bytes) -> Sheet:
+def json_sheet(utf8: bytes, max_bytes: int) -> Sheet:
+    if len(utf8) * _CELL_BYTES > max_bytes:  # a row costs far more to hold than to write
+        check_unpacked_size(_CELL_BYTES * (utf8.count(b"[") + utf8.count(b"{")), max_bytes)
     if len(utf8) >= ARROW_JSON_FROM_BYTES and _JSON_LINES_START.match(utf8):
-        from pyarrow import json as arrow_json
+        table = _json_lines_by_arrow(utf8, max_bytes)
+        if table is not None and not any(pa.types.is_struct(field.type) for field in table.schema):
+            return ArrowSheet(table.column_names, table.columns, "json", "record")
+    try:
+        return records_sheet(json_records(utf8.decode()), "json", max_bytes)
+    except RecursionError:  # what the parser could just hold is too deep to be written as a cell
+        raise MalformedError("The JSON is nested too deeply.") from None
 
-        # Arrow refuses a field of mixed types. The slower reader takes those, or names the broken line.
+
+def _json_lines_by_arrow(utf8: bytes, max_bytes: int) -> pa.Table | None:
+    """None for a field of mixed types, a broken line, or too many different keys. The slower reader takes those."""
+    from pyarrow import json as arrow_json
+
+    objects = utf8.count(b"{")
+
+    def fits(text: bytes) -> bool:
+        """Arrow would give every key a cell in every object."""
+        return objects * len({key[1] for key in _JSON_KEY.finditer(text)}) <= max_bytes
+
+    # Most files show all their keys at once, and then the rest need not be searched for more.
+    if fits(head := utf8[: utf8.find(b"\n", _JSON_HEAD_BYTES) + 1 or None]):
         with contextlib.suppress(pa.ArrowException):
-            table = arrow_json.read_json(pa.BufferReader(utf8))
-            if not any(pa.types.is_struct(field.type) for field in table.schema):
-                return ArrowSheet(table.column_names, table.columns, "json", "record")
-    return records_sheet(json_records(utf8.decode()), "json")
+            schema = arrow_json.read_json(pa.BufferReader(head)).schema
+            known = arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error")
+            return arrow_json.read_json(pa.BufferReader(utf8), parse_options=known)
+    with contextlib.suppress(pa.ArrowException):
+        return arrow_json.read_json(pa.BufferReader(utf8)) if fits(utf8) else None
+    return None
 
 
-def records_sheet(records: Sequence[Any], format: str) -> Sheet:
+def records_sheet(records: Sequence[Any], format: str, max_bytes: int) -> Sheet:
     """A sheet of Python values: a dictionary or a list for each row."""
     if len(records) == 1 and isinstance(records[0], dict):
         records = _rows_within(records[0])
@@ -204,6 +274,7 @@ def records_sheet(records: Sequence[Any], format: str) -> Sheet:
         raise InvalidError("The list is empty.", code="empty_file")
     if all(isinstance(record, dict) for record in records):
         names = list(dict.fromkeys(name for record in records for name in record))
+        check_unpacked_size(_CELL_BYTES * (len(names) * len(records) - sum(map(len, records))), max_bytes)
         columns = [column_array([record.get(name) for record in records]) for name in names]
         return ArrowSheet(text_array(names).to_pylist(), columns, format, "record")
     if all(map(is_collection, records)):
@@ -223,7 +294,7 @@ class ListSheet(Sheet):
         self.format = format
 
     def table_from(self, first: int, names: list[str]) -> Table:
-        return table_of_rows(names, self.rows_from(first), lambda row: f"record {first + row + 1}")
+        return table_of_rows(self, first, names, lambda row: f"record {first + row + 1}")
 
     def rows_from(self, first: int) -> Iterator[pa.ListArray]:
         yield self._rows.slice(first)

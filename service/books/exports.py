@@ -32,12 +32,15 @@ _TELLTALES: dict[str, Source] = {
     "starrating": "storygraph",
     "primaryauthor": "librarything",
 }
+_MOST_COLUMNS = 1000
 _WISHED_FOR = re.compile(r"\b(to read|tbr|wish ?list|want|to buy|maybe|unread)\b")
 _UNFINISHED = re.compile(r"\b(currently reading|did not finish|dnf|abandoned|unfinished|paused|gave up)\b")
 
 
 def read_export(sheet: Sheet, max_rows: int) -> tuple[Source, list[Record], list[str]]:
     """Where it is from, the books that the reader has begun, and the titles of the rest."""
+    if (width := max(map(len, sheet.head), default=0)) > _MOST_COLUMNS:
+        raise TooLargeError(f"The export has {width:,} columns, and the limit is {_MOST_COLUMNS:,}. Remove some.")
     header, columns = find_columns(sheet, _COLUMNS)
     if "title" not in columns or not columns.keys() & {"rating", "shelf"}:
         raise InvalidError(
@@ -50,13 +53,13 @@ def read_export(sheet: Sheet, max_rows: int) -> tuple[Source, list[Record], list
         raise TooLargeError(
             f"The export has {len(table):,} books, and the limit is {max_rows:,} (LOCKEDROOM_MAX_REQUEST_BOOKS)."
         )
-    marks = (names.fold(name).replace(" ", "") for name in table.names)
+    marks = (names.fold(name[:MAX_TEXT_LENGTH]).replace(" ", "") for name in table.names)
     source: Source = next((_TELLTALES[mark] for mark in marks if mark in _TELLTALES), "other")
-    cells = {role: table.column(index).texts() for role, index in columns.items()}
+    cells = {role: [cell[:MAX_TEXT_LENGTH] for cell in table.column(index).texts()] for role, index in columns.items()}
     inverted = source == "librarything" or (source == "other" and is_inverted(cells.get("author", ())))
     read, unread = [], []
     for row in range(len(table)):
-        record = {role: cells[role][row][:MAX_TEXT_LENGTH] if role in cells else "" for role in _COLUMNS}
+        record = {role: cells[role][row] if role in cells else "" for role in _COLUMNS}
         stars = 0.0 if is_missing(record["rating"]) else parse_number(record["rating"])
         if stars is None or not 0 <= stars <= HIGHEST_RATING:
             raise InvalidError(

@@ -1,5 +1,6 @@
 """Cuts the crime novels and their ratings out of goodbooks-10k."""
 
+import io
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
@@ -9,7 +10,7 @@ import pandas as pd
 
 from mining.tables import Column, Sheet, describe_header, find_columns, parse_number, read_file
 from runtime.errors import InvalidError, quoted
-from runtime.unpacking import check_unpacked_size, damage_reported, data_files
+from runtime.unpacking import check_entries, damage_reported, data_files, entry_content
 from service.books.catalogue_file import books_from, catalogue_table
 from service.books.delivery import Delivery, Progress, RatingRows
 from service.books.files import named_sheet
@@ -112,12 +113,10 @@ def _folder_parts(folder: Path, max_bytes: int) -> dict[str, bytes]:
 
 
 def _archive_parts(path: Path, max_bytes: int) -> dict[str, bytes]:
-    try:
-        with damage_reported(), zipfile.ZipFile(path) as archive:
-            entries = sorted(data_files(archive), key=lambda entry: -entry.filename.count("/"))
-            found = {_part_name(PurePosixPath(entry.filename)): entry for entry in entries}
-            wanted = {name: found[name] for name in _PARTS if name in found}
-            check_unpacked_size(sum(entry.file_size for entry in wanted.values()), max_bytes)
-            return {name: archive.read(entry) for name, entry in wanted.items()}
-    except OSError as error:
-        raise InvalidError(f"{path} cannot be read: {error.strerror}.", code="unreadable_file") from error
+    data = read_file(path, max_bytes)
+    with damage_reported(), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        entries = sorted(data_files(archive), key=lambda entry: -entry.filename.count("/"))
+        found = {_part_name(PurePosixPath(entry.filename)): entry for entry in entries}
+        wanted = {name: found[name] for name in _PARTS if name in found}
+        check_entries(list(wanted.values()), max_bytes)
+        return {name: entry_content(archive, entry) for name, entry in wanted.items()}

@@ -46,11 +46,11 @@ def sheet_of(source: Any, max_bytes: int, separator: str | None = None, workshee
             source.rename_axis(source.index.names if source.index.nlevels > 1 else "id").to_frame("items")
         )
     if isinstance(source, Mapping):
-        return records_sheet([dict(source)], "lists")
+        return records_sheet([dict(source)], "lists", max_bytes)
     if isinstance(source, Iterable) and not hasattr(source, "read"):
         rows = list(source)
         if all(map(is_collection, rows)) or all(isinstance(row, dict) for row in rows):
-            return records_sheet(rows, "lists")
+            return records_sheet(rows, "lists", max_bytes)
     raise InvalidError(
         f"A {type(source).__name__} of this kind cannot be read. Give a path, bytes, a DataFrame, a sparse matrix, "
         "or a list with a list of items for each basket.",

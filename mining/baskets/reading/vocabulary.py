@@ -49,7 +49,7 @@ TOTAL = _tiers("(?:grand)?totals?|sum|summe|gesamt")
 NUMBERED_ITEM = _tiers(rf"(?:{_ITEM}|v|x|col|column|unnamed)\d+")
 
 _ID_NAME = re.compile(r"(?:^|[\W_])(?i:id|no|nr|number|code|key|zip)\W*$|[a-z](?:ID|Id|No|Nr|Number|Code)$")
-_NUMBER = re.compile(r"[-+($€£\u2212 ]*(?:\d[\d.,' \u00a0\u202f]*|[.,]\d+)(?:[eE][-+]?\d+)?[-)$€£% \u00a0]*")
+_NUMBER = re.compile(r"[-+($€£\u2212 ]*(?:\d[\d.,' \u00a0\u202f]*+|[.,]\d+)(?:[eE][-+]?\d+)?[-)$€£% \u00a0]*")
 _LIST = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}")
 _DATE = re.compile(r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}(?:[ T].*)?")
 
