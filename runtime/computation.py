@@ -5,7 +5,8 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any, ParamSpec, TypeVar, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, create_model
+from pydantic_core import CoreSchema
 
 from runtime import budget
 from runtime.errors import validated
@@ -14,6 +15,26 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 TimeLimit = Annotated[float | None, Field(gt=0, le=1e7, description="Seconds that the computation may take.")]
+
+
+def _fail_fast(schema: Any) -> None:
+    """A list stops at its first wrong member. An error for each of millions would take minutes, and gigabytes."""
+    if isinstance(schema, dict):
+        if schema.get("type") in ("list", "dict"):
+            schema["fail_fast"] = True
+        schema = [member for key, member in schema.items() if key not in ("default", "metadata")]
+    for member in schema if isinstance(schema, list | tuple) else ():
+        _fail_fast(member)
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler, /) -> CoreSchema:
+        schema = handler(source)
+        _fail_fast(handler.resolve_ref_schema(schema))
+        return schema
 
 
 def computation(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -46,7 +67,7 @@ def request_model(function: Callable[..., Any]) -> type[BaseModel]:
     # Each solver's package has a `solve` of its own.
     top, package, *_ = [*function.__module__.split("."), ""]
     title = f"{package if top == 'solvers' else ''}_{function.__name__}_request".title().replace("_", "")
-    return create_model(title, __config__=ConfigDict(extra="forbid", allow_inf_nan=False), **fields)
+    return create_model(title, __base__=_Request, **fields)
 
 
 @functools.cache

@@ -1,7 +1,9 @@
 """/readers and /ratings"""
 
+from typing import Any
+
 from flask import Response
-from pydantic import BaseModel, Field, RootModel
+from pydantic import BaseModel, Field, RootModel, field_validator
 
 from mining.recommend.answers import BookReference
 from service.api.fields import BookPath, Name, ReaderPath, Stars
@@ -27,7 +29,15 @@ class ReadersRating(Input):
 
 
 class ManyRatings(Input):
-    ratings: list[ReadersRating]
+    ratings: list[ReadersRating] = Field(fail_fast=True)
+
+    @field_validator("ratings", mode="before")
+    @classmethod
+    def _counted_first(cls, ratings: Any) -> Any:
+        """Checking each of far too many would take long."""
+        if isinstance(ratings, list):
+            rating.check_count(context().library, len(ratings))
+        return ratings
 
 
 class ReaderQuery(Paged):

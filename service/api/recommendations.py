@@ -1,7 +1,9 @@
 """/recommendations"""
 
+from typing import Any
+
 from flask import Response
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from mining.recommend.answers import BookReference, Options
 from service.api.fields import ReaderPath, RecommendationList, Stars
@@ -24,6 +26,14 @@ class GivenRating(Input):
 
 class RatedOptions(LikedOptions):
     ratings: list[GivenRating] = Field(default_factory=list, description="They are not stored.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _counted_first(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Checking each of far too many would take long."""
+        lists = (each for name, each in values.items() if isinstance(each, list) and name in cls.model_fields)
+        advising.check_count(context().library, max(map(len, lists), default=0))
+        return values
 
 
 @routes.get("/recommendations", responses={200: RecommendationList})

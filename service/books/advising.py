@@ -55,6 +55,10 @@ def _advice(
 
 def _check_size(library: Library, rated: int, options: Options) -> None:
     named = rated + len(options.exclude) + len(options.exclude_author) + len(options.among or ())
+    check_count(library, named)
+
+
+def check_count(library: Library, named: int) -> None:
     if named > (limit := library.settings.max_request_books):
         raise TooLargeError(
             f"The request names {named:,} books, and the limit is {limit:,} (LOCKEDROOM_MAX_REQUEST_BOOKS)."

@@ -54,13 +54,16 @@ def rate(library: Library, owner: str, name: str, book_id: str, stars: float | N
     return _shown(snapshot, position, Verdict.of(stars))
 
 
-def rate_many(library: Library, owner: str, ratings: Sequence[NewRating]) -> tuple[int, int]:
-    """Store all of them or none. Returns the number of ratings and of readers."""
-    if len(ratings) > (limit := library.settings.max_request_ratings):
+def check_count(library: Library, count: int) -> None:
+    if count > (limit := library.settings.max_request_ratings):
         raise TooLargeError(
-            f"ratings: There are {len(ratings):,}, and the limit is {limit:,} (LOCKEDROOM_MAX_REQUEST_RATINGS). "
+            f"ratings: There are {count:,}, and the limit is {limit:,} (LOCKEDROOM_MAX_REQUEST_RATINGS). "
             "Send them in parts, or use `lockedroom load`."
         )
+
+
+def rate_many(library: Library, owner: str, ratings: Sequence[NewRating]) -> tuple[int, int]:
+    """Store all of them or none. Returns the number of ratings and of readers."""
     snapshot = library.current()
     book_keys: dict[str, int] = {}
     for index, rating in enumerate(ratings):

@@ -15,6 +15,8 @@ Side = Literal["first", "second"]
 SIDES: tuple[Side, Side] = ("first", "second")
 
 _MOST_MOVES = 5000
+_LONGEST_RECORD = 40 * _MOST_MOVES
+_LARGEST_BOARD = 300_000
 _NAMED_MOVES = 40  # in a message
 
 
@@ -30,7 +32,19 @@ def _as_texts(moves: Any) -> Any:
         return ",".join(map(str, parts)) if all(type(part) is int for part in parts) else move
 
     moves = _as_lists(moves)
-    return list(map(text, moves)) if isinstance(moves, list) else moves
+    if isinstance(moves, str) and len(moves) > _LONGEST_RECORD:
+        raise TooLargeError(f"moves: A string of them may have {_LONGEST_RECORD:,} characters. Begin from a board.")
+    return list(map(text, moves)) if isinstance(moves, list) and len(moves) <= _MOST_MOVES else moves
+
+
+def _check_size(field: str, given: Any) -> None:
+    """Before any game looks at it, since a position is shown with no time limit."""
+    size, waiting = 0, [given]
+    for value in waiting:
+        size += len(value) if isinstance(value, str | list | dict) else 0
+        if size > _LARGEST_BOARD:
+            raise TooLargeError(f"{field}: It may hold {_LARGEST_BOARD:,} values or characters, which any game fits.")
+        waiting += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
 
 
 Options = Annotated[dict[str, Any] | None, Field(description="The game's own, such as its size.")]
@@ -102,6 +116,8 @@ class SetUp(NamedTuple):
 
 
 def set_up(name: str, options: Options, moves: Played, board: Board, to_move: ToMove) -> SetUp:
+    _check_size("options", options)
+    _check_size("board", board)
     game = _game(kind_named(name), options or {}, board)
     turn = None if to_move is None else _turn(game, to_move)
     if board is None and turn == SECOND:

@@ -140,3 +140,9 @@ def test_readers_are_listed_once_they_enter_a_rating(api):
         [{"name": "abe"}],
     )
     assert (api.get("/readers?name=abe")["items"], api.get("/readers?name=nobody")["items"]) == ([{"name": "abe"}], [])
+
+
+def test_too_many_are_counted_before_any_is_checked(on_sample, connect):
+    api = connect(max_request_ratings=2, max_request_books=2)
+    for path in "/ratings", "/recommendations":
+        assert api.send("POST", path, json={"ratings": [{}] * 3}).status_code == 413
