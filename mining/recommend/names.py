@@ -12,9 +12,11 @@ _NOT_A_WORD = re.compile(r"[\W_]+")
 _LEADING_ARTICLE = re.compile(r"^(the|an?) ")
 _TRAILING_ARTICLE = re.compile(r", (the|an?)$", re.IGNORECASE)
 _SUFFIX = re.compile(r"(?<=[^\s(\[])\s*[(\[]((?:[^()\[\]]|\([^()]*\))*)[)\]]\s*$")
-_LABEL = re.compile(r"\s*[:\u2013\u2014]\s+an? .*\b(novel|mystery|thriller|investigation)\b.*$", re.IGNORECASE)
+_LABEL = re.compile(
+    r"(?<!\s)\s*[:\u2013\u2014]\s+an? .{0,100}\b(novel|mystery|thriller|investigation)\b.*$", re.IGNORECASE | re.DOTALL
+)
 _SERIES_PLACE = re.compile(
-    r"(?P<name>.*?)[\s,:]*(?:#|\b(?:book|no\.|vol\.?|volume) )(?P<first>\d+(?:\.\d+)?)"
+    r"(?P<name>.*?)(?<![\s,:])[\s,:]*(?:#|\b(?:book|no\.|vol\.?|volume) )(?P<first>\d+(?:\.\d+)?)"
     r"(?:\s*[-\u2013]\s*#?(?P<last>\d+))?",
     re.IGNORECASE,
 )
@@ -22,9 +24,10 @@ _SUBTITLE = re.compile(r":|\s[-\u2013\u2014]\s")
 _NUMBERS = re.compile(r"\d+|\b[ivx]+$")
 _OMNIBUS = re.compile(r"\b(omnibus|box(ed)? set|(two|three|four|\d)[- ](book|volume) (set|bundle))\b", re.IGNORECASE)
 _SERIES_WORDS = re.compile(r" (series|trilogy|quartet|mysteries|mystery|novels?)$")
-_AUTHOR_SEPARATOR = re.compile(r"\s*(?:[;|/]|\s&\s|\sand\s)\s*")
+_AUTHOR_SEPARATOR = re.compile(r"(?:(?<!\s)\s*(?:[;|/]|\s&\s|\sand\s)|[;|/])\s*")
 _GENERATION = re.compile(r"(jr|sr|ii|iii|iv|ph\.?d|m\.?d)\.?", re.IGNORECASE)
 _PARTICLE = re.compile(r"^(le|la|de|de la|del|di|du|van|van de|van der|von|st\.?) ", re.IGNORECASE)
+_MOST_SUFFIXES = 8  # each costs a pass over the title
 _INITIALS = re.compile(r"(\w\.\s*)+")
 
 
@@ -44,7 +47,9 @@ def fold(text: str) -> str:
 
 def bare_title(title: str) -> str:
     """The title without its bracketed suffixes, or a label such as `: A Novel`."""
-    while (shorter := _SUFFIX.sub("", title)) != title:
+    for _ in range(_MOST_SUFFIXES):
+        if (shorter := _SUFFIX.sub("", title)) == title:
+            break
         title = shorter
     return _LABEL.sub("", title)
 

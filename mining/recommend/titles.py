@@ -14,7 +14,7 @@ from mining.recommend.catalogue import Catalogue
 from runtime.arrays import Ints
 
 _MAX_CANDIDATES = 5
-_BY_AUTHOR = re.compile(r"(.+)\s(?:by|[-\u2013\u2014])\s(.+)", re.IGNORECASE)
+_BY_AUTHOR = re.compile(r"(.+)\s(?:by|[-\u2013\u2014])\s(.+)", re.IGNORECASE | re.DOTALL)
 _LEAST_FRAGMENT = 7  # letters of a title that are worth finding inside another
 
 

@@ -9,7 +9,7 @@ from runtime.text import json_object, to_utf8
 from runtime.unpacking import GZIP_MAGIC, unpack
 from service.solving.table import Solver
 
-_JSON_START = re.compile(rb'\s*(\{\s*["\'}\w]|\{?\s*\Z)')
+_JSON_START = re.compile(rb'\s*+(\{\s*+["\'}\w]|\{?\s*+\Z)')
 _WIDE_START = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*\{")
 
 

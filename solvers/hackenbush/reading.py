@@ -6,7 +6,8 @@ import unicodedata
 from typing import Any
 
 from runtime.errors import MalformedError, TooLargeError, quoted
-from runtime.text import Source, content_of, decode
+from runtime.text import Source
+from solvers.files import text_of
 from solvers.hackenbush.drawing import COLORS, MAX_EDGES
 
 _NO_CONTENT = re.compile(r'"?#.*|"?sep=.*|```\w*|[\s,;"|:-]*', re.IGNORECASE)
@@ -19,7 +20,7 @@ _WAY_OUT = 'Write an edge as "ground a blue", or a stalk as "BRB".'
 
 def read(source: Source) -> list[dict[str, Any]]:
     """A text or CSV file as keywords for `solve`: an edge or a stalk a line, and perhaps a line `ground: a b`."""
-    text = unicodedata.normalize("NFC", decode(content_of(source)))
+    text = unicodedata.normalize("NFC", text_of(source))
     request: dict[str, list[Any]] = {}
     columns: list[int] = []
     count = 0

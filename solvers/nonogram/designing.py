@@ -2,7 +2,6 @@
 
 import base64
 import binascii
-import re
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -29,6 +28,7 @@ Grid = Annotated[
     list[Annotated[str, Field(min_length=1, max_length=MAX_SIDE)]], Field(min_length=1, max_length=MAX_SIDE)
 ]
 
+_SAMPLE_CHARACTERS = 10_000  # that tell a drawing from a picture of an unknown format
 _BLANKS = str.maketrans(dict.fromkeys(" _0-·□░⬜", EMPTY))
 
 
@@ -101,11 +101,13 @@ def design(
 def read_picture(source: Source) -> list[dict[str, Any]]:
     """A picture file, or a text file with a row of characters on each line, as keywords for `design`."""
     data = content_of(source)
+    if pictures.is_picture(data):
+        return [{"picture": data}]
     try:
-        text = "\n".join(decode(data).splitlines())
+        text = decode(data)
     except MalformedError:
         return [{"picture": data}]
-    if not "".join(text.split()).isprintable() or re.match(r"P[1-6]\s", text):
+    if not "".join(text[:_SAMPLE_CHARACTERS].split()).isprintable():
         return [{"picture": data}]
     return [{"grid": read_drawn(text)}]
 

@@ -1,6 +1,7 @@
 """A picture as a small grid of a few colours."""
 
 import io
+import re
 import warnings
 
 import numpy as np
@@ -13,6 +14,13 @@ from solvers.nonogram.puzzle import FILLED, MAX_SIDE
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF", "PPM")
 _MOST_PIXELS = 50_000_000
 _KEPT_SIDE, _DEFAULT_SIDE = 60, 30  # a picture that is this small is taken to be drawn cell by cell
+# BMP's two letters may begin a row of characters too.
+_SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|BM....\0\0|RIFF....WEBP|II\*\0|MM\0\*|P[1-6]\s", re.DOTALL)
+
+
+def is_picture(data: bytes) -> bool:
+    """By how it begins, since one that is damaged may pass for text."""
+    return bool(_SIGNATURE.match(data))
 
 
 def opened(data: bytes) -> Image.Image:

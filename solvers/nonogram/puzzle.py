@@ -30,7 +30,10 @@ class ColoredBlock(BaseModel):
 
 
 Clue = list[Length | ColoredBlock]
-Clues = Annotated[list[Clue], Field(min_length=1, max_length=MAX_SIDE, description="Each line's blocks, in order.")]
+Clues = Annotated[
+    list[Annotated[Clue, Field(max_length=2 * MAX_SIDE)]],
+    Field(min_length=1, max_length=MAX_SIDE, description="Each line's blocks, in order."),
+]
 Palette = Annotated[
     dict[str, str] | list[str] | str | None,
     Field(

@@ -94,7 +94,7 @@ def _heading(top: list[_Line]) -> tuple[int, list[int]]:
 
 
 def _separator(line: str) -> str:
-    if re.fullmatch(r"[^,]+\s[^,]+\s\d+,\d+", line) and not set(line) & set("\t;|"):
+    if re.fullmatch(r"[^,]+\s\d+,\d+", line) and len(line.split()) > 2 and not set(line) & set("\t;|"):
         return " "  # the comma is a decimal one
     return next((each for each in "\t;|," if each in line), " ")
 

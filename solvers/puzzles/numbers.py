@@ -5,14 +5,15 @@ import unicodedata
 from typing import Any, NamedTuple
 
 from runtime.errors import MalformedError, TooLargeError, quoted
-from runtime.text import Source, content_of, decode
+from runtime.text import Source
+from solvers.files import text_of
 
 MAX_NUMBERS = 2_000_000
 
 _REMARK = re.compile(r"(#(?!DIV/|N/A|REF!|VALUE!|NAME\?|NUM!)|//).*|^\W*sep=.*|^```.*", re.IGNORECASE)
-_LABEL = re.compile(r'[\s"]*([^\W\d_]{2,}(?: \w+)?|k(?=\s*[:=]))[\s"]*(?:[:=]|[\s,;"]*$)')
+_LABEL = re.compile(r'[\s"]*([^\W\d_]{2,}(?: \w+)?|k(?=\s*[:=]))[\s"]*+(?:[:=]|[\s,;"]*$)')
 _HEADING = re.compile(r'[\s,;"]*(?:[^\W\d_][^,;\t]*[,;\t][\s"]*)+[^\W\d_][^,;\t]*[\s,;]*')
-_RULE = re.compile(r"[\s|:+]*[-=─]{3,}[-=\s|:+─┼┬┴├┤┌┐└┘]*|[┌├└].*")
+_RULE = re.compile(r"[\s|:+]*[-=─]{3,}+[-=\s|:+─┼┬┴├┤┌┐└┘]*|[┌├└].*")
 _FILLER = re.compile(r"""[\s,;|│"'()\[\]]+""")
 _WORD = re.compile(r'\s*([a-zA-Z][a-zA-Z -]+[a-zA-Z])[\s,;"]*')
 _NUMBER = re.compile(r"(\d{1,18})(\.0*)?")
@@ -29,7 +30,7 @@ def blocks_in(source: Source, zeros: tuple[str, ...] = ()) -> list[list[Line]]:
     """A block ends at an empty line, and before a label. The `zeros` are other ways to write 0."""
     blocks: list[list[Line]] = [[]]
     label, count = "", 0
-    for number, text in enumerate(unicodedata.normalize("NFKC", decode(content_of(source))).splitlines(), 1):
+    for number, text in enumerate(unicodedata.normalize("NFKC", text_of(source, MAX_NUMBERS)).splitlines(), 1):
         if not text.strip(' \t,;"'):
             blocks.append([])
         text = _REMARK.sub("", text)

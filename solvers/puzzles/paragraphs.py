@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from runtime.errors import MalformedError, quoted
-from runtime.text import Source, content_of, decode
+from runtime.text import Source
+from solvers.files import text_of
 
+_MOST_LINES, _LONGEST_LINE = 2_000_000, 16_000_000  # either may be a whole dictionary
 # A `#` may also be a cell, but then no word follows it.
 _REMARK = re.compile(r"\s*(\"?(#+ .*[^\W\d_]{3}|//|sep=).*|```\w*)\s*", re.IGNORECASE)
 _EMPTY = re.compile(r'[\s,;"]*')
@@ -24,7 +26,9 @@ class Paragraph(NamedTuple):
 
 def puzzles_in(source: Source, labels: Mapping[str, str], way_out: str, dashes: bool = True) -> list[list[Paragraph]]:
     """`labels` gives the meaning of each word that may stand before a colon. Without `dashes`, only `===` cuts."""
-    text = _UNSEEN.sub("", unicodedata.normalize("NFC", decode(content_of(source)))).replace("\u00a0", " ")
+    text = _UNSEEN.sub("", unicodedata.normalize("NFC", text_of(source, _MOST_LINES, _LONGEST_LINE))).replace(
+        "\u00a0", " "
+    )
     puzzles: list[list[Paragraph]] = [[]]
     is_open = False
     for number, line in enumerate(map(str.rstrip, text.splitlines()), 1):

@@ -7,7 +7,8 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from runtime.errors import InvalidError, MalformedError, quoted
-from runtime.text import Source, content_of, decode
+from runtime.text import Source
+from solvers.files import text_of
 from solvers.tetris.fumen import WIDTH, read_fumen
 from solvers.tetris.pieces import NAMES
 
@@ -127,7 +128,7 @@ def read(source: Source) -> list[dict[str, Any]]:
 
     A number alone on the first line is `lines`, as in solution-finder's files.
     """
-    text = decode(content_of(source))
+    text = text_of(source)
     lines = [line for line in text.splitlines() if line.strip()]
     has_count = lines and re.fullmatch("[0-9]{1,3}", lines[0].strip())
     fields: dict[str, Any] = {"lines": int(lines.pop(0))} if has_count else {}

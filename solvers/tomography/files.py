@@ -9,22 +9,28 @@ import numpy as np
 from PIL import Image
 
 from runtime.arrays import Ints
-from runtime.errors import MalformedError, quoted
-from runtime.text import decode
+from runtime.errors import MalformedError, TooLargeError, quoted
+from solvers.files import text_of
 
 _SHOWN_PIXELS = 512
+_MOST_LINES = 100_000
 _NO_CONTENT = re.compile(r'"?sep=."?|```\w*', re.IGNORECASE)  # a spreadsheet's hint, or a Markdown fence
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # and not a spreadsheet's error
 _WRAPPING = re.compile(r'[\[\]"]')
 _QUOTED_DECIMAL = re.compile(r'"(-?\d+),(\d+(e[-+]?\d+)?)"', re.IGNORECASE)
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d++\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 
-def lines_of_cells(data: bytes) -> list[tuple[int, list[str]]]:
+def lines_of_cells(data: bytes, most_cells: int) -> list[tuple[int, list[str]]]:
     """Each line's number and cells, split at semicolons, tabs, bars, commas or spaces. An empty line has none."""
-    text = unicodedata.normalize("NFKC", decode(data)).replace("\N{MINUS SIGN}", "-")
-    lines = enumerate(text.splitlines(), 1)
-    return [(number, _cells(line)) for number, line in lines if not _NO_CONTENT.fullmatch(line.strip())]
+    text = unicodedata.normalize("NFKC", text_of(data, _MOST_LINES)).replace("\N{MINUS SIGN}", "-")
+    lines, count = [], 0
+    for number, line in enumerate(text.splitlines(), 1):
+        if not _NO_CONTENT.fullmatch(line.strip()):
+            lines.append((number, cells := _cells(line)))
+            if (count := count + len(cells)) > most_cells:
+                raise TooLargeError(f"Line {number}: A file may hold {most_cells:,} values. Leave some out.")
+    return lines
 
 
 def _cells(line: str) -> list[str]:

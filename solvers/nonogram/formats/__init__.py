@@ -4,11 +4,14 @@ import re
 from collections.abc import Callable
 
 from runtime.errors import MalformedError, TooLargeError
-from runtime.text import Source, content_of, decode
+from runtime.text import Source, content_of
+from solvers.files import text_of
 from solvers.nonogram.formats import keyworded, numeric, packed, webpbn
 from solvers.nonogram.formats.clues import Request, unreadable
 
 _MOST_PUZZLES = 100_000
+_MOST_LINES = 2_000_000
+_LONGEST_LINE = 10_000_000  # XML may be all on one
 _QUOTED_CELL = re.compile(r'^"(\w*)"(?=[,;\t]|$)', re.MULTILINE)  # a spreadsheet may quote its headings
 _READERS: list[tuple[str, Callable[[str], list[Request]]]] = [
     (r"\A\s*<", webpbn.read),
@@ -25,7 +28,7 @@ def read(source: Source) -> list[Request]:
     """Each puzzle of a file, given by its path or its bytes, as keywords for `solve`."""
     data = content_of(source)
     try:
-        text = _QUOTED_CELL.sub(r"\1", "\n".join(decode(data).splitlines()))
+        text = _QUOTED_CELL.sub(r"\1", "\n".join(text_of(data, _MOST_LINES, _LONGEST_LINE).splitlines()))
     except MalformedError:
         raise unreadable(
             "This is not text. Save the clues as plain text; to make a puzzle of a picture, use nonogram-design."

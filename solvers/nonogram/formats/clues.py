@@ -10,6 +10,7 @@ from solvers.nonogram.puzzle import EMPTY, FILLED, MAX_SIDE, UNDECIDED
 Request = dict[str, Any]
 Clue = list[tuple[int, str]]  # each block's length, and its colour's mark or ""
 
+_LONGEST_CLUE = 20 * MAX_SIDE  # characters
 NO_BLOCKS = ("-", "empty", "blank", "none")
 _SEPARATORS = re.compile(r"[\s,;\"\[\]()]+")
 _BLOCK = re.compile(r"([0-9]{1,6})(?:\.0+)?([^0-9.\-]?)")  # a table with gaps may be saved as decimals
@@ -32,6 +33,10 @@ def unreadable(message: str) -> MalformedError:
 
 
 def clue_on(line: Text) -> Clue:
+    if len(line.text) > _LONGEST_CLUE:
+        raise TooLargeError(
+            f"Line {line.number} is longer than any clue of a nonogram with {MAX_SIDE} cells to a side."
+        )
     blocks = []
     for word in filter(None, _SEPARATORS.split("" if line.text.lower() in NO_BLOCKS else line.text)):
         block = _BLOCK.fullmatch(word)

@@ -3,12 +3,15 @@
 import re
 
 from runtime.errors import MalformedError, quoted
-from solvers.nonogram.puzzle import EMPTY
+from solvers.files import checked_text
+from solvers.nonogram.puzzle import EMPTY, MAX_SIDE
 
-_CLUES = re.compile(r"^\s*(rows\b|<(\?xml|puzzle|svg))", re.IGNORECASE | re.MULTILINE)
+_MOST_LINES, _LONGEST_LINE = 4 * MAX_SIDE, 10 * MAX_SIDE  # with room for empty lines, and for quotes around cells
+_CLUES = re.compile(r"^[^\S\n]*(rows\b|<(\?xml|puzzle|svg))", re.IGNORECASE | re.MULTILINE)
 
 
 def read(text: str) -> list[str]:
+    text = "\n".join(checked_text(text, _MOST_LINES, _LONGEST_LINE).splitlines())
     if _CLUES.search(text):
         raise _unreadable("This is neither a picture in pixels nor a grid of characters. To solve clues, use nonogram.")
     lines = text.split("\n")

@@ -15,7 +15,7 @@ def read_minizinc(text: str) -> list[Request]:
     text = re.sub(r"%.*", "", text)
     clues = []
     for name, side in ("rows", "Y"), ("cols", "X"):
-        table = re.search(rf"\b{name}\s*=[^\[;]*\[([^\]]*)\]", text)
+        table = re.search(rf"\b{name}\s*=[^\[;=]*\[([^\]=]*)\]", text)
         size = re.search(rf"\b{side}\s*=\s*([0-9]{{1,9}})\s*;", text)
         if not table or not size:
             raise unreadable(f"This MiniZinc data lacks {side if table else name}, or is cut off.")

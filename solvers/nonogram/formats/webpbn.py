@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from defusedxml import DefusedXmlException, ElementTree
 
 from runtime.errors import quoted
+from solvers.files import xml_root
 from solvers.nonogram.formats.clues import Clue, Request, request, unreadable
 from solvers.nonogram.formats.keyworded import triangular
 from solvers.nonogram.puzzle import EMPTY, FILLED, Puzzle
@@ -19,7 +20,7 @@ _HTML_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)\w+;")  # the format's 
 def read(text: str) -> list[Request]:
     text = _HTML_ENTITY.sub(lambda entity: html.escape(html.unescape(entity[0])), text.strip())
     try:
-        root = ElementTree.fromstring(text)
+        root = xml_root(text)
     except ElementTree.ParseError as error:
         raise unreadable(f"The XML is damaged: {error}.") from None
     except DefusedXmlException:

@@ -5,18 +5,19 @@ import unicodedata
 from typing import Any
 
 from runtime.errors import MalformedError, quoted
-from runtime.text import Source, content_of, decode
+from runtime.text import Source
+from solvers.files import text_of
 
 _REMARK = re.compile(r'(;|//|%) .*|# .*[^\W\d_]{3}.*|"?sep=.*|```\w*')
 _SETTING = re.compile(r'"?(piece|target|metric) *[:=](.*)', re.IGNORECASE)
-_ON_ONE_LINE = re.compile(r'[^\s/,;"]+(/[^\s/,;"]+)+')
+_ON_ONE_LINE = re.compile(r'(?<![^\s/,;"])[^\s/,;"]+(/[^\s/,;"]+)+')
 _SEPARATOR = re.compile(r"[,;\t]")
 _WAY_OUT = "Draw the rows with equal characters for a piece, . for empty and # for a wall."
 
 
 def read_klotski(source: Source) -> list[dict[str, Any]]:
     """A file as keywords for `solve_klotski`. Lines such as `piece: A` and `target: 3 1` go with a board."""
-    text = unicodedata.normalize("NFC", decode(content_of(source))).replace("\xa0", " ")
+    text = unicodedata.normalize("NFC", text_of(source)).replace("\xa0", " ")
     requests: list[dict[str, Any]] = [{}]
     for number, line in enumerate((each.strip(" ") for each in text.splitlines()), 1):
         if _REMARK.fullmatch(line):

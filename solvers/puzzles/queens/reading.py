@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from runtime.text import Source, content_of, decode
+from runtime.text import Source, content_of
+from solvers.files import text_of
 from solvers.puzzles.paragraphs import bad_line, puzzles_in
 
 _LABELS = {"n": "n", "size": "n", "queens": "", "board": ""}
@@ -17,7 +18,7 @@ def read_queens(source: Source) -> list[dict[str, Any]]:
     """A file as keywords for `solve_queens`: drawn boards, or sizes that are each followed by their queens."""
     content = content_of(source)
     # In a spreadsheet, a row with no queen looks like an empty line.
-    sheet = [_row(line) for line in decode(content).splitlines() if line]
+    sheet = [_row(line) for line in text_of(content).splitlines() if line]
     if sheet and all(re.fullmatch("[.Qq]+", row) and len(row) == len(sheet) for row in sheet):
         return [{"board": sheet}]
     requests: list[dict[str, Any]] = []

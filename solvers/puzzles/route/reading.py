@@ -5,15 +5,16 @@ import unicodedata
 from typing import Any
 
 from runtime.errors import MalformedError, quoted
-from runtime.text import Source, content_of, decode
+from runtime.text import Source
+from solvers.files import text_of
 from solvers.puzzles.edge_files import read_edges
 from solvers.puzzles.route.graph import MAX_EDGES
-from solvers.puzzles.route.maze import COSTS
+from solvers.puzzles.route.maze import COSTS, MAX_SQUARES
 
 _SETTINGS = "start", "goal", "directed", "diagonals"
 _SETTING = re.compile(rf"\s*({'|'.join(_SETTINGS)}) *[:=](.*)", re.IGNORECASE)
 _REMARK = re.compile(r"\s*(([#;%]|//) .*[a-z]{2}.*|```\w*|sep=.)")
-_MAP_HEADING = re.compile(r"\s*type\s+octile\s+((?:(?:height|width)\s+\d+\s+){2})map\s", re.IGNORECASE)
+_MAP_HEADING = re.compile(r"\s*type\s+octile\s+((?:(?:height|width)\s+\d{1,9}\s+){2})map\s", re.IGNORECASE)
 _TERRAIN = str.maketrans("GS@OTW", "..####")  # water can be entered only from water
 _MARKS = {*COSTS, "0"}
 _DRAWN = set("#*+@█")  # walls that are not also the names of nodes, or what stands between them
@@ -22,7 +23,7 @@ _SAMPLE_LINES = 50
 
 def read_route(source: Source) -> list[dict[str, Any]]:
     """A file as keywords for `solve_route`. Lines such as `start: a`, `goal: b` and `directed: true` set those."""
-    text = unicodedata.normalize("NFC", decode(content_of(source)))
+    text = unicodedata.normalize("NFC", text_of(source, MAX_EDGES + _SAMPLE_LINES, 2 * MAX_SQUARES))
     if heading := _MAP_HEADING.match(text):
         return [_moving_ai(heading[1], text[heading.end() :])]
     if _is_maze(_drawing(text[:100_000].splitlines()[:_SAMPLE_LINES])[0]):

@@ -8,7 +8,8 @@ from functools import partial
 from typing import Any
 
 from runtime.errors import InvalidError, MalformedError, TooLargeError, quoted
-from runtime.text import Source, content_of, decode
+from runtime.text import Source
+from solvers.files import text_of
 from solvers.puzzles.rubik.notation import turns_in
 from solvers.puzzles.rubik.stickers import SIZES, bare, net_shape, stickers_in
 
@@ -27,7 +28,7 @@ _WAY_OUT = "Write a cube as 54 or 24 letters, or a scramble as R U2 F', one to a
 
 def read_rubik(source: Source) -> list[dict[str, Any]]:
     """A text or CSV file as keywords for `solve_rubik`: a cube or a scramble a line, or a cube over several lines."""
-    lines = decode(content_of(source)).splitlines()
+    lines = text_of(source).splitlines()
     requests: list[dict[str, Any]] = []
     size: dict[str, int] = {}
     for number, read in _table_rows(lines) or _entries(lines):

@@ -8,7 +8,8 @@ from typing import Any
 from defusedxml import DefusedXmlException, ElementTree
 
 from runtime.errors import LockedroomError, MalformedError
-from runtime.text import Source, content_of, decode
+from runtime.text import Source
+from solvers.files import text_of, xml_root
 from solvers.puzzles.sokoban.level import rows_of
 
 _ROW = re.compile(r"(?=.*[#*])[-_\s\d(|]*[#*B][-_\s\d()|#@+$*.pPbB]*")
@@ -19,13 +20,14 @@ _TITLE = re.compile(r"^[;\s]*title\s*:", re.IGNORECASE)
 _NO_TITLE = re.compile(r"[;\s]*(?!level)[a-z][\w -]*:.*|[\W_]*|```\w*", re.IGNORECASE)
 _PUSH_COUNT = re.compile(r"\spushes=\S+")
 _MAX_TITLE = 200
+_LONGEST_LINE = 10_000_000  # XML may be all on one
 
 Request = dict[str, Any]
 
 
 def read_sokoban(source: Source) -> list[Request]:
     """The levels in a file, as keywords for `solve_sokoban`."""
-    text = re.sub(r"\r+\n|\r", "\n", decode(content_of(source)))
+    text = re.sub(r"(?<!\r)\r+\n|\r", "\n", text_of(source, longest_line=_LONGEST_LINE))
     is_xml = re.match(r"\s*<(\?xml|!|SokobanLevels|Level)", text)
     requests = []
     for number, (title, lines) in enumerate(_from_xml(text) if is_xml else _from_text(text), 1):
@@ -44,7 +46,7 @@ def read_sokoban(source: Source) -> list[Request]:
 
 def _from_xml(text: str) -> list[tuple[str, list[str]]]:
     try:
-        root = ElementTree.fromstring(text.strip())
+        root = xml_root(text)
     except (ElementTree.ParseError, DefusedXmlException) as error:
         raise MalformedError(f"The file begins as XML, but cannot be read: {error}.", code="bad_xml") from None
     levels = [each for each in root.iter() if each.tag.rpartition("}")[2] == "Level"]
@@ -79,7 +81,7 @@ def _levels_in(block: list[str]) -> list[list[str]]:
     """A level may be written on one line. Walls without any piece are an ornament."""
     if all(re.search(r"[@+pP]", line) and "|" in line for line in block):
         return [[line] for line in block]
-    return [block] if any(re.search(r"[@+$.]|#[-_ #*bB]*[pP]", line) for line in block) else []
+    return [block] if any(re.search(r"[@+$.]|#[-_ *bB]*[pP]", line) for line in block) else []
 
 
 def _titles(notes: list[list[str]]) -> Iterator[str]:

@@ -16,7 +16,7 @@ _JUMBLE_WAY_OUT = 'Write a word and its circles a line, as "ODRAB O..O." or "ODR
 _JUMBLE_LINE = re.compile(r"\s*([^\s,;|]+)[\s,;|]*(.*)")
 _JUMBLE_HEADING = re.compile(r"\W*(scrambled|word)\W+circles\W*", re.IGNORECASE)
 _BOARD_HEADING = re.compile(r"\W*(rows|board)\W+words\W+(points|score)\W*", re.IGNORECASE)
-_KNOWN_ANSWERS = re.compile(r"[\s,;|]+\d.*|\s#\s.*")
+_KNOWN_ANSWERS = re.compile(r"(?<![\s,;|])[\s,;|]+\d.*|\s#\s.*")
 
 
 def read_boggle(source: Source) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The arrays of a request, and their limits."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -14,6 +15,8 @@ MAX_CELLS = 4096
 MAX_RAYS = 4_000_000
 MAX_LEVELS = 16
 _LARGEST_VALUE = 1e30
+_NO_TABLE = "Give a list of rows of numbers, with at least one of each"
+_NO_NUMBERS = "Give only real numbers, without quotes or gaps"
 
 
 def check_rays(angles: int, cells: int) -> None:
@@ -29,19 +32,30 @@ def check_side(side: int) -> None:
         raise TooLargeError(f"The image has {side:,} pixels to a side, and the limit is {MAX_SIZE:,}. Scale it down.")
 
 
+def _check_rows(rows: Sequence[Any]) -> None:
+    """Before numpy sees them: it would make every cell as wide as the longest text."""
+    for index, row in enumerate(rows):
+        if not isinstance(row, list | tuple | range | np.ndarray) or getattr(row, "ndim", 1) != 1:
+            raise ValueError(_NO_TABLE)
+        if len(row) != len(rows[0]):
+            raise ValueError(f"Row {index + 1} has {len(row)} values, and the first has {len(rows[0])}")
+        if not (kinds := set(map(type, row))).isdisjoint((str, list)):
+            raise ValueError(_NO_NUMBERS if str in kinds else _NO_TABLE)
+
+
 def _as_table(given: Any) -> Floats:
-    if isinstance(given, list | tuple) and all(isinstance(row, list | tuple) for row in given):
-        for index, row in enumerate(given):
-            if len(row) != len(given[0]):
-                raise ValueError(f"Row {index + 1} has {len(row)} values, and the first has {len(given[0])}")
+    if isinstance(given, list | tuple):
+        _check_rows(given)
     try:
         table = np.asarray(given)
     except ValueError:
         table = np.zeros(0)
     if table.ndim != 2 or not table.size:
-        raise ValueError("Give a list of rows of numbers, with at least one of each")
+        raise ValueError(_NO_TABLE)
+    if table.size > MAX_RAYS:
+        raise TooLargeError(f"The table has {table.size:,} values, and the limit is {MAX_RAYS:,}. Scale it down.")
     if table.dtype.kind not in "biuf":
-        raise ValueError("Give only real numbers, without quotes or gaps")
+        raise ValueError(_NO_NUMBERS)
     table = table.astype(float)
     if len(wrong := np.argwhere(~(np.abs(table) <= _LARGEST_VALUE))):
         row, column = wrong[0]

@@ -13,10 +13,12 @@ from PIL import Image, ImageOps
 
 from runtime.errors import InvalidError, LockedroomError, MalformedError, TooLargeError
 from runtime.text import Source, content_of
+from runtime.unpacking import check_entries, entry_content
 from solvers.tomography.ct.fields import MAX_RAYS, check_side
 from solvers.tomography.files import is_comment, is_number, lines_of_cells, numbers_in
 
 _MOST_BYTES = 32 * MAX_RAYS  # of a file, unpacked
+_MOST_CELLS = MAX_RAYS + 100_000  # of a text, with its headings and angles
 _ANGLE_NAME = re.compile(r"angle|theta|deg", re.IGNORECASE)
 _PICTURE_START = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|II\*\0|MM\0\*|BM....\0\0|RIFF....WEBP|P[1-6]\s", re.DOTALL)
 _MAT_HEADER_BYTES, _MAT_COMPRESSED = 128, 15
@@ -79,7 +81,8 @@ def _npz(data: bytes) -> dict[str, Any]:
         if not members:
             raise MalformedError("This is a workbook or an archive. Save the table as CSV.", code="unreadable_file")
         _check_bytes(sum(member.file_size for member in members))
-        return {member.filename.removesuffix(".npy"): _npy(archive.read(member))[""] for member in members}
+        check_entries(members, _MOST_BYTES)
+        return {member.filename.removesuffix(".npy"): _npy(entry_content(archive, member))[""] for member in members}
 
 
 def _mat(data: bytes) -> dict[str, Any]:
@@ -115,7 +118,7 @@ def _picture(data: bytes) -> dict[str, Any]:
 
 def _text(data: bytes) -> dict[str, Any]:
     """A column that the heading calls so holds the angles."""
-    lines = [(number, cells) for number, cells in lines_of_cells(data) if cells]
+    lines = [(number, cells) for number, cells in lines_of_cells(data, _MOST_CELLS) if cells]
     first = next((index for index, (_, cells) in enumerate(lines) if not _is_heading(cells)), None)
     if first is None:
         raise MalformedError("The file has no rows of numbers. Give CSV, .npy, .mat or JSON.", code="unreadable_file")

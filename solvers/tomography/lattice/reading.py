@@ -8,8 +8,9 @@ from runtime.text import Source, content_of
 from solvers.tomography.files import is_comment, is_number, lines_of_cells, numbers_in
 
 _IN_ORDER = "row_sums", "column_sums", "diagonal_sums", "antidiagonal_sums"
+_MOST_CELLS = 4_100_000  # the largest grid, set apart, and its sums
 _LABEL = re.compile(r"(?:(row)s?|(col)(?:umn)?s?|(diag)(?:onal)?s?|(anti)-?diag(?:onal)?s?)(?:[ _-]?sums?)?", re.I)
-_DIRECTION = re.compile(r"direction (-?\d+)[ .](-?\d+)", re.I)
+_DIRECTION = re.compile(r"direction (-?\d{1,9})[ .](-?\d{1,9})", re.I)
 _GRID_ROW = re.compile(r"[#.?]+")
 _WAY_OUT = 'Write a line "rows: 2 1 3" and a line "columns: 1 2 3".'
 
@@ -22,7 +23,7 @@ def read_sums(source: Source) -> list[dict[str, Any]]:
     Sums follow their label, or stand in a column under it. Without labels, the lines are rows, columns and diagonals.
     """
     lines, grid = [], []
-    for number, cells in lines_of_cells(content_of(source)):
+    for number, cells in lines_of_cells(content_of(source), _MOST_CELLS):
         words = [word for word in cells if word]
         if words and _GRID_ROW.fullmatch("".join(words)):
             grid.append("".join(words))
