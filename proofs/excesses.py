@@ -3,6 +3,7 @@
 import gzip
 import json
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,7 +80,7 @@ def _packed() -> Iterator[Excess]:
     )
     for solver in "nonogram-design", "ct", "ct-project":
         for side in 7100, 40_000:
-            yield Excess(f"picture of {side:,}²", f"/solvers/{solver}", lambda n=side: bombs.png_of(n, n), _LARGE)
+            yield Excess(f"picture of {side:,}²", f"/solvers/{solver}", partial(bombs.png_of, side, side), _LARGE)
 
 
 def _far_cells() -> list[bytes]:
@@ -96,10 +97,8 @@ def _nesting() -> Iterator[Excess]:
     yield Excess("JSON nesting", "/datasets", lambda: b"[" * MIB, "400 malformed")
     yield Excess("JSON nesting", _IMPORT, lambda: b"[" * MIB, "400 malformed")
     for solver, root, code in ("nonogram", "puzzleset", "unreadable_puzzle"), ("sokoban", "SokobanLevels", "bad_xml"):
-        yield Excess("XML entities", f"/solvers/{solver}", lambda root=root: bombs.entities(root), f"400 {code}")
-        yield Excess(
-            "XML nesting", f"/solvers/{solver}", lambda root=root: f"<{root}>{'<a>' * MIB}".encode(), "413 too_deep"
-        )
+        yield Excess("XML entities", f"/solvers/{solver}", partial(bombs.entities, root), f"400 {code}")
+        yield Excess("XML nesting", f"/solvers/{solver}", f"<{root}>{'<a>' * MIB}".encode, "413 too_deep")
     yield Excess("layers of gzip", "/datasets", lambda: _packed_over(b"1,2\n", 4), "400 malformed")
     yield _asked("surreal", "nesting", "413 too_deep", expression=lambda: "(" * 5001 + "1" + ")" * 5001)
     yield _asked("surreal", "length", "413 expression_too_long", expression=lambda: "1+" * 500_000 + "1")
@@ -248,7 +247,7 @@ def _games() -> Iterator[Excess]:
         ("tree", {"tree": deep}, _LARGE),
         ("tree", {"tree": [[1] * 500] * 500}, _LARGE),
     ):
-        yield Excess(", ".join(options), f"/games/{game}/position", lambda each=options: {"options": each}, refusal)
+        yield Excess(", ".join(options), f"/games/{game}/position", partial(dict, options=options), refusal)
     yield Excess("tree's nodes", "/games/othello/analysis", lambda: {"tree": True, "depth": 20}, _LARGE)
     for game, unit, before, after, refusal in (
         ("connect-four", "4", '{"moves":"', '"}', _LARGE),

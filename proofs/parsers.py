@@ -32,7 +32,7 @@ class _WouldCompile(BaseException):
     """The input has passed the parser, and reached a kernel that is not in the cache."""
 
 
-class _NoCompiling(event.Listener):
+class _NoCompiling(event.Listener):  # type: ignore[misc]
     def on_start(self, _: Any) -> None:
         raise _WouldCompile
 

@@ -28,12 +28,13 @@ class Server:
     def send(
         self, method: str, path: str, body: Any = None, seconds: float = _COMPILING_SECONDS, **headers: str
     ) -> tuple[int, Any]:
-        """The status and the JSON of the answer. It waits for a job. A dictionary is sent as JSON."""
+        """The status and the content of the answer. It waits for a job. A dictionary is sent as JSON."""
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=seconds)) as connection:
             data = json.dumps(body).encode() if isinstance(body, dict) else body
             connection.request(method, path, data, {"Prefer": f"wait={seconds}", **headers})
             response = connection.getresponse()
-            return response.status, json.loads(response.read() or "null")
+            content = response.read()
+            return response.status, json.loads(content) if "json" in response.getheader("Content-Type", "") else content
 
     def tracebacks(self) -> list[str]:
         """The last place and the error of each."""
@@ -51,7 +52,7 @@ def scratch_server(**settings: object) -> Iterator[Server]:
             if not name.startswith("LOCKEDROOM_") or name in ("LOCKEDROOM_HOME", "LOCKEDROOM_CACHE")
         }
         variables |= {f"LOCKEDROOM_{name.upper()}": str(value) for name, value in settings.items() if value is not None}
-        command, log = [SCRIPT, "serve", "--port", "0"], Path(folder) / "log"
+        command, log = [str(SCRIPT), "serve", "--port", "0"], Path(folder) / "log"
         with (
             log.open("w") as errors,
             subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=errors, text=True) as process,

@@ -92,11 +92,13 @@ def _of_data_sets() -> Iterator[Target]:
     ):
         yield Target(
             f"baskets {part}",
-            lambda data, part=part, table=table: read(files()[table], **{part: data}),
-            lambda joined=joined: damaged_file([files()[joined]]),
+            functools.partial(_joined, table, part),
+            functools.partial(damaged_file, [files()[joined]]),
             solves=True,
         )
-    options = [{"layout": "long", "basket": ["InvoiceNo"], "item": "2", "amount": "Quantity", "attribute": ["Country"]}]
+    options: list[dict[str, Any]] = [
+        {"layout": "long", "basket": ["InvoiceNo"], "item": "2", "amount": "Quantity", "attribute": ["Country"]}
+    ]
     options += [{"layout": "wide", "category": ["Country"]}, {"layout": "rows", "item_separator": " ", "header": True}]
     yield Target(
         "baskets options",
@@ -105,6 +107,11 @@ def _of_data_sets() -> Iterator[Target]:
         solves=True,
     )
     yield Target("where", _where, lambda: damaged_request(corpus.CONDITIONS, ["Country", "floor_area"]), solves=True)
+
+
+def _joined(table: str, part: str, data: bytes) -> object:
+    parts: dict[str, Any] = {part: data}
+    return mining.read_baskets(corpus.files()[table], **parts, max_bytes=_MAX_BYTES)
 
 
 @functools.cache
