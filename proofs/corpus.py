@@ -90,7 +90,7 @@ REQUESTS: dict[str, list[dict[str, Any]]] = {
     ],
     "sokoban": [{"level": "5#|#@$.#|2(2#)#"}],
 }
-CONDITIONS = [
+CONDITIONS: list[dict[str, Any]] = [
     {"Country": ["United Kingdom", None], "InvoiceDate": {"from": "2024-01-01 08:00", "to": "2024", "months": [1]}},
     {"Country": {"not": "France"}, "InvoiceDate": "2024-01-01"},
     {"floor_area": {"min": 1, "max": "500"}, "restaurant": True},
