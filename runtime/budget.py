@@ -167,6 +167,16 @@ def common() -> Iterator[Budget]:
             part._began, part._stands_at = _compiling.clock() - part.seconds, None
 
 
+@contextmanager
+def off_the_clock() -> Iterator[None]:
+    """For a wait that is as compiling is, but happens elsewhere, such as on Spark's executors."""
+    _compiling.on_start(None)
+    try:
+        yield
+    finally:
+        _compiling.on_end(None)
+
+
 def progress_in(signals: Ints) -> tuple[int, int | None]:
     """The steps that are done, and their total if it is known. A batch counts its parts, and not the steps of one."""
     done, total = signals[[BATCH_DONE, BATCH_TOTAL] if signals[BATCH_TOTAL] else [DONE, TOTAL]].tolist()

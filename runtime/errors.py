@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 Model = TypeVar("Model", bound=BaseModel)
 
+_MOST_DESCRIBED = 100_000  # pydantic describes all the faults or none, and each takes memory
 # How pydantic names, within a field's path, the member of a union that it tried.
 _UNION_MEMBER = re.compile(r"(constrained-)?(str|int|float|bool)|(list|tuple|dict|literal|union|function-\w+)\[.*\]")
 
@@ -95,6 +96,8 @@ def validated(model: type[Model], values: Mapping[str, Any], within: str = "") -
 
 
 def _invalid_fields(error: ValidationError, known: Iterable[str], within: str) -> InvalidError:
+    if (count := error.error_count()) > _MOST_DESCRIBED:
+        return InvalidError(f"{count:,} fields are wrong or unknown. Check the request's shape.", code="invalid_field")
     findings: list[dict[str, str]] = []
     for finding in error.errors(include_url=False, include_input=False)[:10]:
         place = [part for part in finding["loc"] if not _UNION_MEMBER.fullmatch(str(part))]

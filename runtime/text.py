@@ -26,7 +26,7 @@ _MOST_JSON_LISTS = 5_500_000  # above the largest graph; each takes 2 bytes to w
 
 def to_utf8(data: bytes) -> bytes:
     """Recode UTF-8, UTF-16, UTF-32, Windows-1252, or Windows-1252 mixed with UTF-8. Marks are removed."""
-    if wide := _wide_encoding(data):
+    if wide := wide_encoding(data):
         try:
             data = data.decode(wide).encode()
         except UnicodeError as error:
@@ -72,7 +72,7 @@ def json_or_text(text: str) -> Any:
         return text  # such as the pattern [SZ]p1
 
 
-def _wide_encoding(data: bytes) -> str | None:
+def wide_encoding(data: bytes) -> str | None:
     for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return encoding

@@ -10,7 +10,7 @@ subject: ContextVar[str] = ContextVar("subject", default="-")
 
 _SECRETS = {
     re.compile(r"lr_[\w-]{20,}"): "lr_***",
-    re.compile(r"(://[^\s/:@]*:)\S*@"): r"\1***@",
+    re.compile(r"(://[^\s/:@]{0,200}:)\S{0,500}@"): r"\1***@",
     re.compile(r"\b(password|secret|token|signature)=[^\s&]+", re.IGNORECASE): r"\1=***",
 }
 

@@ -2,10 +2,12 @@
 
 import contextlib
 import copy
+import ctypes
 import functools
 import logging
 import signal
 import socket
+import sys
 import time
 from typing import Any
 
@@ -20,6 +22,7 @@ from service.context import Context
 
 _LAST_WORDS_SECONDS = 2  # for the answers of those who waited to the end
 _IDLE_SECONDS = 0.3  # a client that has just connected is about to ask
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +47,7 @@ class Server:
     def __init__(self, app: Flask, bound: socket.socket) -> None:
         self._context: Context = app.extensions["lockedroom"]
         settings = self._context.settings
+        _give_freed_memory_back()
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of each request that waits
         self._sockets: dict[int, Any] = {}
         waitress: Any = create_server(
@@ -99,3 +103,10 @@ class Server:
 
     def _turn(self, timeout: float) -> None:
         wasyncore.loop(timeout, use_poll=True, map=self._sockets, count=1)
+
+
+def _give_freed_memory_back() -> None:
+    """glibc would keep what a large body once took, for each thread that has had one."""
+    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
+        tune(_M_MMAP_THRESHOLD, 4 << 20)
+        tune(_M_TRIM_THRESHOLD, 8 << 20)

@@ -14,8 +14,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from numba.core import event
-
 from mining.spark import executors
 from runtime import budget
 from runtime.errors import LockedroomError, UnavailableError
@@ -53,7 +51,7 @@ def connect() -> "SparkContext":
     with _Driver.lock:
         context = _running()
         if context is None or context is not _Driver.warm:
-            with _off_the_clock():
+            with budget.off_the_clock():
                 context = context or _start()
                 _warm_up(context)
             _Driver.warm = context
@@ -126,19 +124,12 @@ def _leave() -> None:
             _Driver.own = None
 
 
-@contextlib.contextmanager
-def _off_the_clock() -> Iterator[None]:
-    """A budget's clock stands still while kernels load, and this is that wait on other machines."""
-    with event.trigger_event("numba:compiler_lock"):
-        yield
-
-
 def _running() -> "SparkContext | None":
     try:
         from py4j.protocol import Py4JError
         from pyspark import SparkContext
     except ImportError as error:
-        raise _unavailable("engine=spark needs pyspark: pip install 'lockedroom[spark]'.") from error
+        raise _unavailable("engine=spark needs pyspark. Install Lockedroom with the extra `spark`.") from error
     context = SparkContext._active_spark_context
     try:
         if context is not None and _scala(context).isStopped():  # as when the master has dropped it

@@ -14,7 +14,7 @@ from mining.spark.locations import File
 from runtime.arrays import Ints
 from runtime.errors import MalformedError
 from runtime.jit import kernel
-from runtime.text import _wide_encoding, to_utf8
+from runtime.text import to_utf8, wide_encoding
 from runtime.unpacking import GZIP_MAGIC, damage_reported
 
 BLOCK_BYTES = 32 << 20
@@ -76,7 +76,7 @@ def text_ranges(file: File, block_bytes: int) -> list[Piece]:
         head = stream.read(_LOOK_BYTES)
     if head.startswith(GZIP_MAGIC):
         return [Piece(file, 0, file.size, _USUAL_PACKING * file.size)]
-    if _wide_encoding(head) or b"\n" not in head:
+    if wide_encoding(head) or b"\n" not in head:
         return [Piece(file, 0, file.size, file.size)]
     ends = {start: min(start + block_bytes, file.size) for start in range(0, file.size, block_bytes)}
     return [Piece(file, start, end, end - start) for start, end in ends.items()]
@@ -127,7 +127,7 @@ def chunks(piece: Piece, size: int) -> Iterator[bytes]:
     """The piece's bytes, unpacked, and in an encoding in which a line end is one byte."""
     decoder = None
     for number, chunk in enumerate(_unpacked(piece, size)):
-        if not number and not piece.start and (wide := _wide_encoding(chunk)):
+        if not number and not piece.start and (wide := wide_encoding(chunk)):
             decoder = codecs.getincrementaldecoder(wide)()
         try:
             yield decoder.decode(chunk, final=not chunk).encode() if decoder else chunk

@@ -5,11 +5,15 @@ from typing_extensions import TypedDict
 from mining.recommend.answers import Unmatched
 from mining.recommend.book import BookFields, plain_number
 from mining.tables import open_sheet
+from runtime.budget import Budget
+from runtime.errors import TimeLimitError
 from service.books.exports import Source, read_export
 from service.books.library import Library
 from service.books.rating import writing_ratings
 from service.books.records import find_record, store_verdicts, verdicts_from
 from service.store import readers
+
+_MOST_SECONDS = 60  # it is answered in the request
 
 
 class Imported(TypedDict):
@@ -34,12 +38,19 @@ class ImportReport(TypedDict):
 def import_export(library: Library, owner: str, name: str, data: bytes) -> ImportReport:
     settings, snapshot = library.settings, library.current()
     adviser = snapshot.adviser
-    source, records, unread = read_export(open_sheet(data, settings.max_body_bytes), settings.max_request_books)
+    try:
+        with Budget(_MOST_SECONDS) as running:
+            source, records, unread = read_export(open_sheet(data, settings.max_body_bytes), settings.max_request_books)
+            matches = []
+            for record in records:
+                running.check()
+                matches.append(find_record(adviser.titles, record))
+    except TimeLimitError:
+        raise TimeLimitError(f"The export was not read in {_MOST_SECONDS} s. Send it in parts, as CSV.") from None
     rows = len(records) + len(unread)
     report: ImportReport = {"source": source, "rows": rows, "matched": [], "unmatched": [], "unread": unread}
     found, waiting = [], []
-    for record in records:
-        match = find_record(adviser.titles, record)
+    for record, match in zip(records, matches, strict=True):
         found += [(snapshot.keys[position], verdict) for position, verdict in verdicts_from(match, record)]
         if match.position is None:
             report["unmatched"].append({**adviser.unmatched(record.title, match), "authors": list(record.authors)})
