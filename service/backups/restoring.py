@@ -60,10 +60,8 @@ def restore(settings: Settings, live: Database, backup: Unpacked, progress: Prog
         with live.write() as target:
             outgoing = holdings(target).whole - holdings(source).whole
             copying.take_over(source, target, live, model)
-        # A job that ended meanwhile has deleted its inputs, and is now to run again.
-        for name in backup.folders:
-            if name.endswith("/inputs"):
-                files.put(name, backup.files.path(name))
+        # Again, since what ended, expired or was deleted before the switch took its files along.
+        _place_folders(backup, files, progress)
     files.give_to(live.id)
     for name in outgoing:
         files.remove(name)
@@ -71,7 +69,8 @@ def restore(settings: Settings, live: Database, backup: Unpacked, progress: Prog
 
 
 def _place_folders(backup: Unpacked, files: Files, progress: Progress) -> None:
-    for done, name in enumerate(sorted(backup.folders)):
+    """Inputs first, as their jobs may be about to run."""
+    for done, name in enumerate(sorted(backup.folders, key=lambda name: not name.endswith("/inputs"))):
         progress("Storing files", done, len(backup.folders))
         files.put(name, backup.files.path(name))
 

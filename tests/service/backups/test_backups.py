@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from service.backups import making
+from service.backups import making, restoring
 from service.settings import Settings
 from tests.service.conftest import ASYNC, PATIENT, SAMPLES, until
 
@@ -136,3 +136,19 @@ def test_a_backup_moves_a_store_to_postgres_and_a_url_and_back(api, command, con
         succeeds(command("restore", file))
         use({"home": tmp_path / ("another-host" if store is afar else "b")})
         assert seen_by(connect(), job) == before
+
+
+def test_what_is_deleted_during_a_restore_comes_back_with_its_files(api, command, tmp_path):
+    dataset, job = furnish(api)
+    before = seen_by(api, job)
+    succeeds(command("backup", file := tmp_path / "backup.zip"))
+
+    def meddle(stage, *_):
+        if stage == "Switching":
+            api.ok("DELETE", f"/datasets/{dataset}")
+            api.ok("DELETE", f"/jobs/{job}")
+
+    with restoring.unpacked(Settings(), file) as unpacked:
+        restoring.restore(Settings(), api.context.database, unpacked, meddle)
+    assert seen_by(api, job) == before
+    assert api.ok("POST", f"/datasets/{dataset}/itemsets", json={"min_count": 2}, headers=PATIENT)["result"]["total"]
