@@ -27,6 +27,12 @@ class Files:
     def __init__(self, settings: Settings) -> None:
         self.home = settings.home
         self.remote = Remote(settings.files_url) if settings.files_url else None
+        if self.remote and self.remote.is_at(self.home):
+            raise InvalidError(
+                "LOCKEDROOM_FILES_URL is the home itself, where the only files would be dropped as spare copies. "
+                "For a home that all hosts share, leave it unset.",
+                code="invalid_setting",
+            )
 
     def path(self, name: str) -> Path:
         return self.home / name
@@ -131,6 +137,9 @@ class Remote:
                 code="invalid_setting",
             ) from None
         self._root = root.rstrip("/")
+
+    def is_at(self, folder: Path) -> bool:
+        return getattr(self._system, "local_file", False) and Path(self._root).resolve() == folder.resolve()
 
     def put(self, files: list[Path], name: str) -> None:
         with self._explaining():

@@ -2,8 +2,10 @@ import shutil
 
 import pytest
 
+from runtime.errors import InvalidError
 from service.jobs import janitor
 from service.jobs.janitor import Janitor
+from service.settings import Settings
 from service.store.files import Files
 from tests.service.conftest import ASYNC, PATIENT
 from tests.service.stores import opened
@@ -45,3 +47,13 @@ def test_a_host_that_does_not_share_the_files_says_so(sample_api, home):
     shutil.rmtree(home / "datasets")
     response = sample_api.send("POST", f"/datasets/{id}/itemsets", headers=PATIENT)
     assert (response.status_code, "LOCKEDROOM_FILES_URL" in response.json["detail"]) == (503, True)
+
+
+@pytest.mark.slow
+def test_the_home_cannot_be_the_url_of_the_files(tmp_path):
+    """Its files would be taken for spare copies of themselves, and dropped."""
+    (home := tmp_path / "home").mkdir()
+    (link := tmp_path / "link").symlink_to(home)
+    for url in (home.as_uri(), f"{home}/", link.as_uri()):
+        with pytest.raises(InvalidError, match="is the home itself"):
+            Files(Settings(home=home, files_url=url))
