@@ -77,6 +77,9 @@ class Ledger:
             self._remove_if_empty(folders.of_job(job.id))
 
     def fail(self, job: Job, failure: Failure) -> None:
+        if failure["code"] == "database_unavailable" and job.crashes + 1 < MOST_CRASHES:
+            self.release(job, crashes=job.crashes + 1)  # if this can be written, the database is back
+            return
         if failure["code"] == "storage_unavailable":
             self.discard(job)  # first, as the database may need that room
         with self.database.write(durable=job.input_bytes is not None, in_turn=False) as connection:

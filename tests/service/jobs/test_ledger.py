@@ -1,0 +1,35 @@
+"""What becomes of a claimed job when the database or the system fails for a moment."""
+
+import io
+
+import pytest
+
+from runtime.errors import UnavailableError
+from service.jobs.failures import failure_of
+from service.jobs.kinds import KINDS
+from service.jobs.ledger import MOST_CRASHES, Ledger
+from service.jobs.queue import Jobs, Order
+from service.settings import Settings
+from tests.service.stores import opened
+
+
+@pytest.fixture
+def ledger(store):
+    with opened(store) as database:
+        yield Ledger(Settings(**store), database, KINDS)
+
+
+@pytest.fixture
+def queue(ledger):
+    return Jobs(ledger.settings, ledger.database, KINDS)
+
+
+def test_a_job_that_met_a_failed_database_runs_again_but_not_for_ever(ledger, queue, home):
+    job = queue.submit("ann", Order("upload", files={"file": io.BytesIO(b"egg")}))
+    dropped = failure_of(UnavailableError("The connection was lost.", code="database_unavailable"))
+    for _ in range(MOST_CRASHES - 1):
+        ledger.fail(ledger.claim(job.key), dropped)
+        assert queue.get("ann", job.id).state == "queued"
+        assert (home / "jobs" / job.id / "inputs" / "file").read_text() == "egg"
+    ledger.fail(ledger.claim(job.key), dropped)
+    assert queue.get("ann", job.id).error == dropped
