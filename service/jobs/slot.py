@@ -99,8 +99,8 @@ class Slot:
         assert self.worker
         self.worker.kill()
         self.worker = None
-        self.warm_up()
         self._settle(self._take_job(), outcome)
+        self.warm_up()  # last, as it may fail for want of memory or disk
 
     def _take_job(self) -> Job:
         """Done before the ledger is told: should that fail, the lease runs out and the job is queued again."""

@@ -9,6 +9,7 @@ from service.jobs.failures import failure_of
 from service.jobs.kinds import KINDS
 from service.jobs.ledger import MOST_CRASHES, Ledger
 from service.jobs.queue import Jobs, Order
+from service.jobs.slot import Slot
 from service.settings import Settings
 from tests.service.stores import opened
 
@@ -33,3 +34,14 @@ def test_a_job_that_met_a_failed_database_runs_again_but_not_for_ever(ledger, qu
         assert (home / "jobs" / job.id / "inputs" / "file").read_text() == "egg"
     ledger.fail(ledger.claim(job.key), dropped)
     assert queue.get("ann", job.id).error == dropped
+
+
+def test_a_slot_is_free_after_a_kill_even_if_no_new_worker_can_start(ledger, queue, monkeypatch, tmp_path):
+    ledger.settings = ledger.settings.model_copy(update={"max_job_memory_bytes": -1})
+    job, slot = queue.submit("ann", Order("echo")), Slot("ordinary", ledger)
+    slot.begin(ledger.claim(job.key))
+    monkeypatch.setattr("sys.executable", str(tmp_path / "gone"))
+    with pytest.raises(FileNotFoundError):
+        slot.supervise(is_wanted=False)
+    assert slot.job is None
+    assert queue.get("ann", job.id).error["code"] == "memory_limit"
