@@ -2,8 +2,8 @@
 
 import contextlib
 import logging
-import select
 import socket
+import threading
 import time
 from typing import Any
 
@@ -18,9 +18,12 @@ from service import logs
 from service.api import guard, problems, tracing
 from service.jobs.failures import storage_failed
 
+_MOST_LINGERING = 100
 _LINGER_SECONDS = 10
 _LINGER_SILENCE_SECONDS = 0.5
 _LARGEST_UNASKED_BYTES = 1 << 19  # waitress writes a larger body to disk
+
+_lingering = threading.BoundedSemaphore(_MOST_LINGERING)
 
 log = logging.getLogger(__name__)
 
@@ -114,13 +117,26 @@ class _Refusal(ErrorTask):
         return problems.document(error.code, f"The request cannot be served: {error.body}.")
 
 
-def _discard_input(connection: socket.socket) -> None:
-    """Closing on unread input resets the connection, and a client that is still sending would miss the answer."""
+def _discard_input(connection: socket.socket | None) -> None:
+    """Closing on unread input resets the connection, and a client that is still sending would miss the answer.
+
+    It has a thread of its own, or a few slow strangers could hold all those that answer requests.
+    """
+    if connection is None or not _lingering.acquire(blocking=False):
+        return
+    try:
+        threading.Thread(target=_linger, args=[connection.dup()], name="linger", daemon=True).start()
+    except (OSError, RuntimeError):  # the client has gone, or the system has no more to give
+        _lingering.release()
+
+
+def _linger(connection: socket.socket) -> None:
     deadline = time.monotonic() + _LINGER_SECONDS
-    with contextlib.suppress(OSError, TypeError, ValueError):  # the client may have gone already
-        while time.monotonic() < deadline and select.select([connection], [], [], _LINGER_SILENCE_SECONDS)[0]:
-            if not connection.recv(1 << 20):
-                break
+    with contextlib.suppress(OSError), connection:
+        connection.settimeout(_LINGER_SILENCE_SECONDS)
+        while time.monotonic() < deadline and connection.recv(1 << 20):
+            pass
+    _lingering.release()
 
 
 class Channel(HTTPChannel):

@@ -1,9 +1,12 @@
 """The real command, over real sockets."""
 
+import contextlib
 import http.client
 import json
 import socket
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
 from tests.service.conftest import SAMPLES, SCRIPT, serving
@@ -12,6 +15,13 @@ from tests.service.conftest import SAMPLES, SCRIPT, serving
 def fetched(url):
     with urlopen(url) as response:
         return json.load(response)
+
+
+def dribble(connections):
+    """Raises if the server has closed one."""
+    for connection in 5 * connections:
+        connection.sendall(b"x")
+        time.sleep(0.005)
 
 
 def test_an_empty_home_serves_the_sample_then_picks_up_a_load_and_stops_cleanly(home, load):
@@ -48,7 +58,9 @@ def test_what_the_server_itself_refuses_is_a_problem_document(on_sample, monkeyp
         assert "1,000,000 bytes" in json.load(eager.getresponse())["detail"]
 
 
-def test_a_large_body_that_would_be_refused_is_not_asked_for(on_sample, command):
+def test_a_large_body_that_would_be_refused_is_not_asked_for(on_sample, command, use):
+    use({"threads": 2})
+
     def key(*options):
         return command("keys", "create", "ann", "--scope", *options).stdout.strip()
 
@@ -63,3 +75,15 @@ def test_a_large_body_that_would_be_refused_is_not_asked_for(on_sample, command)
         eager = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
         eager.request("POST", "/api/v1/datasets", b"GET / HTTP/1.1\r\n\r\n" * 1_000_000)
         assert json.load(eager.getresponse())["code"] == "key_required"
+
+        # More strangers than threads go on sending after their refusal, and others are served meanwhile.
+        with contextlib.ExitStack() as stack, ThreadPoolExecutor(1) as pool:
+            strangers = [stack.enter_context(socket.create_connection(("127.0.0.1", port))) for _ in range(3)]
+            for stranger in strangers:
+                stranger.sendall(b"POST /api/v1/datasets HTTP/1.1\r\nContent-Length: 900000000\r\n\r\n")
+            dribble(strangers)
+            answer = pool.submit(fetched, f"{address}/health/live")
+            while not answer.done():
+                dribble(strangers)
+            dribble(strangers)
+            assert answer.result() == {"status": "ok"}
