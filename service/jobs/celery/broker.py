@@ -1,5 +1,7 @@
 """The Celery application, and the names of its queues."""
 
+import ssl
+
 from celery import Celery
 
 from runtime.errors import InvalidError, UnavailableError
@@ -20,6 +22,8 @@ def application(settings: Settings) -> Celery:
     app.conf.update(
         broker_read_url=url,  # unlike `broker_url`, these do not yield to another program's CELERY_BROKER_URL
         broker_write_url=url,
+        # Left to itself, Celery would send the password to whoever answers.
+        broker_use_ssl={"ssl_cert_reqs": ssl.CERT_REQUIRED} if url.startswith("rediss://") else None,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_transport_options={
