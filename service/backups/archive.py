@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from service.settings import Settings
-from service.store import copying
+from service.store import copying, folders
 from service.store.database import Database
 
 FORMAT_VERSION = 1
@@ -28,5 +28,5 @@ class Contents(NamedTuple):
 def scratch_home(settings: Settings, within: Path) -> Iterator[Settings]:
     """The settings of a store that lasts as long as the block."""
     within.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".lockedroom-", dir=within) as folder:
+    with tempfile.TemporaryDirectory(prefix=folders.SCRATCH, dir=within) as folder:
         yield settings.model_copy(update={"home": Path(folder), "database_url": None, "files_url": None})

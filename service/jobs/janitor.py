@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import shutil
 import threading
 import time
 
@@ -45,14 +46,19 @@ class Janitor:
             log.warning("The files were kept by another database, so those that this one does not know are left alone.")
             return
         found = {f"{top}/{id}" for top in (folders.JOBS, folders.DATASETS) for id in self._files.entries(top)}
+        home = self._files.home
+        found |= {path.relative_to(home).as_posix() for name in found for path in (home / name).glob("attempt-*")}
         with self._database.read() as connection:
             whole, in_work = holdings(connection)
         needed, now = {"/".join(name.split("/")[:2]) for name in whole}, time.time()
-        strays = {name for name in found - needed if id_in(name) not in in_work}
+        strays = {name for name in found - needed - whole if id_in(name) not in in_work}
         self._stray_since = {name: self._stray_since.get(name) or self._changed_at(name) for name in strays}
         for name, since in self._stray_since.items():
             if now - since >= STRAY_SECONDS:
                 self._files.remove(name)
+        for path in home.glob(f"{folders.SCRATCH}*"):
+            if now - self._changed_at(path.name) > UNUSED_COPY_SECONDS:
+                shutil.rmtree(path, ignore_errors=True)
         if remote := self._files.remote:
             for name in whole:
                 is_unused = now - self._changed_at(name.rpartition("/")[0]) > UNUSED_COPY_SECONDS

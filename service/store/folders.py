@@ -3,6 +3,7 @@
 from typing import Protocol
 
 JOBS, DATASETS, MODELS = "jobs", "datasets", "models"
+SCRATCH = ".lockedroom-"  # begins the name of the folder in which a backup is made or unpacked
 
 ROWS_FILE = "rows.parquet"
 RESULT_FILE = "result.json"  # only of a result that is too large for the job's row

@@ -28,7 +28,7 @@ def test_only_strays_and_spare_copies_go(on_sample, connect, stores, tmp_path, m
     settings, made = api.context.settings, api.ok("POST", "/datasets", data="tea,jam", headers=PATIENT)["id"]
     api.context.jobs.stop()
     waiting, files = api.ok("POST", "/datasets", data="egg", headers=ASYNC)["id"], Files(settings)
-    for name in ("jobs/stray/inputs", "datasets/stray/attempt-1"):
+    for name in ("jobs/stray/inputs", "datasets/stray/attempt-1", f"datasets/{made}/attempt-0", ".lockedroom-unpacked"):
         files.put(name, settings.home / "jobs" / waiting / "inputs")
 
     Janitor(settings, api.context.database).sweep()
@@ -38,6 +38,9 @@ def test_only_strays_and_spare_copies_go(on_sample, connect, stores, tmp_path, m
 
     sweep(monkeypatch, settings, api.context.database)
     assert (files.entries("jobs"), files.entries("datasets")) == ({waiting}, {made})
+    assert "attempt-0" not in files.entries(f"datasets/{made}")
+    assert files.entries(f"datasets/{made}")
+    assert not list(settings.home.glob(".lockedroom-*"))
     assert bool(list(settings.home.glob("datasets/*/*"))) != is_remote
     assert (files.fetch(f"jobs/{waiting}/inputs") / "file").read_text() == "egg"
 
