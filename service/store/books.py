@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from mining.recommend.book import Book
+from runtime.errors import InvalidError, quoted
 from service.store.database import in_chunks
 from service.store.tables import books
 
@@ -77,4 +78,10 @@ def set_ids(connection: Connection, ids: Mapping[int, str | None]) -> None:
 
 
 def _row(book: Book, origin: Origin) -> dict[str, Any]:
-    return {name: getattr(book, name) for name in _FIELDS} | {"origin": origin}
+    row = {name: getattr(book, name) for name in _FIELDS}
+    for name, value in row.items():
+        if isinstance(value, str) and "\0" in value:  # SQLite would hold it, but the store could then never move
+            raise InvalidError(
+                f"The {name} of book {quoted(book.id)} has a NUL character. Remove it.", code="unstorable_value"
+            )
+    return row | {"origin": origin}

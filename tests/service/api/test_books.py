@@ -62,3 +62,10 @@ def test_a_loaded_id_may_hold_a_slash(load, connect):
     api = connect()
     assert api.get("/books/F/12")["title"] == "Roseanna"
     assert api.ids("/books/F/12/similar") == ["F/13"]
+
+
+def test_text_that_only_one_kind_of_database_holds_is_refused_by_both(api):
+    for field in ("title", "series", "language"):
+        response = api.send("PUT", "/books/odd", json={"title": "Odd", field: "a\0b"})
+        assert (response.status_code, f"The {field} of book" in response.json["detail"]) == (422, True)
+    assert api.send("GET", "/books/odd").status_code == 404
