@@ -124,7 +124,9 @@ def backend_for(settings: Settings) -> Sqlite | Postgres:
     try:
         url = make_url(settings.database_url)
     except (ArgumentError, ValueError):
-        raise _unusable("It is not a URL. Percent-encode any @, : or / in the password") from None
+        url = None
+    if url is None or "@" in (url.host or ""):  # the rest of a password, which an error would show as the host
+        raise _unusable("It is not a URL. Percent-encode any @, : or / in the password")
     if url.drivername == "sqlite":
         return Sqlite(url)
     if url.get_backend_name() in ("postgres", "postgresql"):

@@ -1,6 +1,7 @@
 """The Celery application, and the names of its queues."""
 
 import ssl
+from urllib.parse import urlsplit
 
 from celery import Celery
 
@@ -18,6 +19,10 @@ def application(settings: Settings) -> Celery:
     url = settings.redis_url or ""
     if not url.startswith(("redis://", "rediss://")):
         raise InvalidError("LOCKEDROOM_REDIS_URL must begin with redis:// or rediss://.", code="invalid_setting")
+    if not _is_well_formed(url):  # the libraries' own errors would show a part of the password
+        raise InvalidError(
+            "LOCKEDROOM_REDIS_URL is not a URL. Percent-encode any /, ? or # in the password.", code="invalid_setting"
+        )
     app = Celery("lockedroom", set_as_current=False)
     app.conf.update(
         broker_read_url=url,  # unlike `broker_url`, these do not yield to another program's CELERY_BROKER_URL
@@ -38,6 +43,14 @@ def application(settings: Settings) -> Celery:
         worker_cancel_long_running_tasks_on_connection_loss=False,
     )
     return app
+
+
+def _is_well_formed(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.port != 0 and ("@" in parts.netloc or "@" not in url)
+    except ValueError:
+        return False
 
 
 def queue_name(store_id: str, role: Role) -> str:

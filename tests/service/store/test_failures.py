@@ -100,3 +100,12 @@ def test_the_certificate_of_redis_is_checked_unless_the_url_says_otherwise():
     assert client_options("rediss://localhost")["ssl_cert_reqs"] == ssl.CERT_REQUIRED
     assert client_options("rediss://localhost?ssl_cert_reqs=none")["ssl_cert_reqs"] == ssl.CERT_NONE
     assert not client_options("redis://localhost")
+
+
+@pytest.mark.servers
+def test_a_password_that_is_not_percent_encoded_is_not_shown(use, command, unused_port):
+    use({"redis_url": f"redis://:hush/hush@127.0.0.1:{unused_port}"})
+    of_redis = command("worker").stderr
+    use({"database_url": f"postgres://ann:hush@hush@127.0.0.1:{unused_port}/books"})
+    for said in (of_redis, command("keys", "list").stderr):
+        assert ("Percent-encode" in said, "hush" in said) == (True, False)
