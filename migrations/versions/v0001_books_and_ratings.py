@@ -6,14 +6,16 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+COUNTER = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
 
 def upgrade() -> None:
     library = op.create_table(
         "library",
         sa.Column("key", sa.Integer, autoincrement=False),
-        sa.Column("revision", sa.Integer, nullable=False),
-        sa.Column("books_revision", sa.Integer, nullable=False),
-        sa.Column("model_revision", sa.Integer),
+        sa.Column("revision", COUNTER, nullable=False),
+        sa.Column("books_revision", COUNTER, nullable=False),
+        sa.Column("model_revision", COUNTER),
         sa.Column("model_file", sa.Text),
         sa.Column("last_load", sa.Text),
         sa.PrimaryKeyConstraint("key", name="pk_library"),

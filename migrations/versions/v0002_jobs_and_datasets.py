@@ -6,11 +6,13 @@ from alembic import op
 revision = "0002"
 down_revision = "0001"
 
+COUNTER = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
 
 def upgrade() -> None:
     op.create_table(
         "jobs",
-        sa.Column("key", sa.Integer),
+        sa.Column("key", COUNTER),
         sa.Column("id", sa.Text, nullable=False),
         sa.Column("owner", sa.Text, nullable=False),
         sa.Column("kind", sa.Text, nullable=False),
@@ -39,7 +41,7 @@ def upgrade() -> None:
     op.create_index("ix_jobs_ended_at", "jobs", ["ended_at"])
     op.create_table(
         "datasets",
-        sa.Column("key", sa.Integer),
+        sa.Column("key", COUNTER),
         sa.Column("id", sa.Text, nullable=False),
         sa.Column("owner", sa.Text, nullable=False),
         sa.Column("bytes", sa.BigInteger, nullable=False),

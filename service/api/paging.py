@@ -10,8 +10,6 @@ from service.api.routing import Input
 Row = TypeVar("Row")
 Cursor = Annotated[str, Field(pattern=r"^[0-9]{0,12}$", description="The `next` of the page before.")]
 
-_LAST_KEY = 2**31 - 1
-
 
 class Paged(Input):
     limit: int = Field(50, ge=1, le=1000, description="How many items to return.")
@@ -20,7 +18,7 @@ class Paged(Input):
     @property
     def from_key(self) -> int | None:
         """The cursor of a `keyed_page`."""
-        return min(int(self.cursor), _LAST_KEY) if self.cursor else None
+        return int(self.cursor) if self.cursor else None
 
 
 def page(rows: Sequence[Row], cursor: str, limit: int, shown: Callable[[Row], Any] = lambda row: row) -> dict[str, Any]:

@@ -34,7 +34,7 @@ def snapshot(task: Task) -> dict[str, Any]:
     """A basket for each reader, of the books that they liked."""
     budget.current().begin("reading the ratings")
     with task.bench.database.read() as connection:
-        stored, names = books.catalogue(connection), readers.names_by_key(connection)
+        stored, names = books.catalogue(connection), readers.names_by_key(connection, task.job.owner)
         ratings, provenance = _visible_ratings(connection, task.job.owner), provenance_of(connection)
     liked = ratings.where(ratings.liked())
     if not len(liked.book):
@@ -42,7 +42,8 @@ def snapshot(task: Task) -> dict[str, Any]:
     reader_keys, records = np.unique(liked.reader, return_inverse=True)
     baskets = from_pairs(
         records,
-        [names[key] for key in reader_keys.tolist()],
+        # The loaded readers' names are for their own owner alone.
+        [names.get(key, f"loaded/{number}") for number, key in enumerate(reader_keys.tolist(), 1)],
         np.searchsorted([each.key for each in stored], liked.book),
         [each.book.title for each in stored],
         codes=[each.book.id for each in stored],

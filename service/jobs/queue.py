@@ -97,7 +97,7 @@ class Jobs:
         """The job and its files are on disk when this returns. A key that is known gives its earlier job."""
         id, allowance = secrets.token_hex(12), allowance or Allowance()
         time_limit = None if order.lane == "upkeep" else self._time_limit(order.time_limit)
-        is_new = False
+        is_needed = False
         try:
             digests, size = self._spool(id, order.files)
             asked = json.dumps([order.kind, order.request, order.time_limit, digests], sort_keys=True).encode()
@@ -120,9 +120,11 @@ class Jobs:
                         input_bytes=size if order.files else None,
                         max_storage_bytes=allowance.storage_bytes,
                     )
-            is_new = job.id == id
+                # A commit can seem to fail, and hold. A retry with the key then gets this job.
+                is_needed = job.id == id and idempotency_key is not None
+            is_needed = job.id == id
         finally:
-            if order.files and not is_new:
+            if order.files and not is_needed:
                 self._files.remove(folders.of_job(id))
         if executor := self._executor:
             executor.wake()

@@ -10,6 +10,7 @@ from mining.recommend.book import Book
 from runtime.errors import InvalidError, quoted
 from service.store.database import in_chunks
 from service.store.tables import books
+from service.store.texts import check_key
 
 Origin = Literal["sample", "loaded", "entered"]
 
@@ -84,4 +85,5 @@ def _row(book: Book, origin: Origin) -> dict[str, Any]:
             raise InvalidError(
                 f"The {name} of book {quoted(book.id)} has a NUL character. Remove it.", code="unstorable_value"
             )
+    check_key(book.id, "The id")
     return row | {"origin": origin}

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import Connection, bindparam, delete, insert, literal_column, or_, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, literal, literal_column, or_, select, update
 
 from mining.recommend.book import LIKED_FROM
 from service.store.database import Database, in_chunks
-from service.store.tables import ENTERED, loads, ratings, readers, waiting_ratings
+from service.store.tables import COUNTER, ENTERED, loads, ratings, readers, waiting_ratings
+from service.store.texts import check_key, fits_a_key
 
 # Written out rather than bound, or SQLite would not see that its partial index applies.
 IS_ENTERED = ratings.c.load_key == literal_column(str(ENTERED))
@@ -65,6 +66,8 @@ def _by_book(rows: Sequence[Sequence[Any]]) -> dict[int, Verdict] | None:
 
 def keys_of(connection: Connection, owner: str, names: Sequence[str], *, entered: bool) -> list[int]:
     """The readers' keys, after making those that are missing. `names` has no repeats."""
+    for name in names:
+        check_key(name, "The reader's name")
     keys: dict[str, int] = {}
     for chunk in in_chunks(names):
         named = (readers.c.owner == owner) & readers.c.name.in_(chunk)
@@ -86,7 +89,7 @@ def entered_names(connection: Connection, owner: str, name: str | None, from_key
     """The key and name of those who entered a rating, oldest first; or of the one with that name, however they came."""
     is_wanted = readers.c.entered if name is None else readers.c.name == name
     query = select(readers.c.key, readers.c.name).where(
-        readers.c.owner == owner, is_wanted, readers.c.key >= (from_key or 0)
+        readers.c.owner == owner, is_wanted, readers.c.key >= literal(from_key or 0, COUNTER)
     )
     return list(connection.execute(query.order_by(readers.c.key).limit(limit)))
 
@@ -110,7 +113,8 @@ def remove(connection: Connection, owner: str, name: str) -> None:
 
 
 def keep_waiting(connection: Connection, reader_key: int, records: Sequence[Record]) -> None:
-    """Of two records of one book, the one with stars is kept."""
+    """Of two records of one book, the one with stars is kept. One that is too long to be a book's is not."""
+    records = [each for each in records if fits_a_key("\n".join((each.title, *each.authors)))]
     distinct = {each[:2]: each for each in sorted(records, key=lambda each: each.verdict.stars is not None)}
     forget_waiting(connection, reader_key, list(distinct.values()))
     rows = [

@@ -20,6 +20,9 @@ LOCAL_OWNER = "local"  # owns everything while there are no keys, and the loaded
 SERVICE_OWNER = ""  # owns the jobs that the service gives itself
 ENTERED = 0  # the `load_key` of a rating that came through the API
 
+# For numbers that only ever rise. SQLite's own integer has 64 bits, and only that can be a key which it counts up.
+COUNTER = BigInteger().with_variant(Integer, "sqlite")
+
 metadata = MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",
@@ -34,9 +37,9 @@ library = Table(
     "library",
     metadata,
     Column("key", Integer, primary_key=True, autoincrement=False),
-    Column("revision", Integer, nullable=False),  # rises with each change of books or ratings
-    Column("books_revision", Integer, nullable=False),
-    Column("model_revision", Integer),  # the revision that the model was fitted to
+    Column("revision", COUNTER, nullable=False),  # rises with each change of books or ratings
+    Column("books_revision", COUNTER, nullable=False),
+    Column("model_revision", COUNTER),  # the revision that the model was fitted to
     Column("model_file", Text),  # the name of its folder; null from a load until its fit
     Column("last_load", Text),  # a hash of what was loaded last
     Column("store_id", Text),  # tells this database's files and messages from another's
@@ -112,7 +115,7 @@ waiting_ratings = Table(
 jobs = Table(
     "jobs",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", COUNTER, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
     Column("owner", Text, nullable=False),
     Column("kind", Text, nullable=False),
@@ -145,7 +148,7 @@ jobs = Table(
 datasets = Table(
     "datasets",
     metadata,
-    Column("key", Integer, primary_key=True),
+    Column("key", COUNTER, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
     Column("owner", Text, nullable=False, index=True),
     Column("bytes", BigInteger, nullable=False),

@@ -21,6 +21,7 @@ def test_no_data_set_is_left_out(shared_data):
 
 
 @pytest.mark.parametrize("name", DATA_SETS.split())
+@pytest.mark.slow
 def test_the_published_counts(shared_data, name):
     baskets = mining.read_baskets(path_of(shared_data, name))
     for row in pd.read_csv(shared_data / "baskets/expected.csv").query("dataset == @name").itertuples():

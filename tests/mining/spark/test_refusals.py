@@ -28,7 +28,7 @@ def test_what_spark_cannot_do_is_refused_by_name(tmp_path, content, request_, na
 
 def test_a_missing_pyspark_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspark", None)
-    with pytest.raises(mining.UnavailableError, match=r"lockedroom\[spark\]"):
+    with pytest.raises(mining.UnavailableError, match="the extra `spark`"):
         mining.frequent_itemsets(SAMPLES / "baskets.csv", engine="spark")
 
 

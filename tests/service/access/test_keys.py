@@ -79,7 +79,9 @@ def test_what_an_owner_made_does_not_exist_for_others_and_outlasts_their_key(api
     for method, path in (("GET", "/ratings"), ("DELETE", "/ratings/1"), ("DELETE", "")):
         assert bob.send(method, f"/readers/me{path}").status_code == 404
     assert "1" in bob.ids("/readers/me/recommendations?mode=ranked")
-    bob.rate("me", "2", 1)
+    bob.rate("me", "2", 5)
+    shown = bob.ok("POST", "/datasets?from=ratings", headers=PATIENT)["result"]
+    assert {each["id"].partition("/")[0] for each in shown["preview"]} <= {"loaded", "me"}
 
     command("keys", "revoke", "ann")
     ann = api.with_key(new_key("laptop", "read", "--owner", "ann"))

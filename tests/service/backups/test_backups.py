@@ -65,6 +65,7 @@ def test_a_restore_neither_revives_a_key_nor_opens_the_service(api, command, tmp
         assert [each.send("GET", "/me").status_code for each in (api, leaked, later)] == [401, 401, 200]
 
 
+@pytest.mark.slow
 def test_what_changes_while_the_files_are_copied_is_whole_or_absent(api, command, connect, stores, use, tmp_path):
     dataset, job = furnish(api)
     api.context.jobs.stop()

@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 
@@ -217,3 +218,12 @@ def test_the_sample(command):
     assert all(book.authors and book.year and (book.series is None) == (book.series_no is None) for book in novels)
     assert sample_delivery().fingerprint() == sample_delivery().fingerprint()
     assert json.loads(command("recommend", "--json").stdout)["simulated"] is True
+
+
+def test_text_that_no_index_could_hold_is_treated_alike_on_both_databases(api, load):
+    long = random.Random(0).randbytes(1500).hex()
+    assert "1,800 bytes" in load(ratings=f"reader,book\n{long},1\n")
+    assert "1,800 bytes" in load(books=f"id,title\n{long[:1900]},Long\n")
+    export = f"Title,Author,My Rating,Exclusive Shelf,Book Id\n{long[:1900]},{long[1900:]},2,read,1\n"
+    assert len(api.ok("POST", "/readers/ann/imports", data=export)["unmatched"]) == 1
+    assert [api.get(f"/{path}?cursor={'9' * 12}")["items"] for path in ("readers", "jobs", "datasets")] == [[]] * 3

@@ -131,6 +131,7 @@ def test_a_snapshot_holds_the_loaded_readers_and_the_callers_own(api, monkeypatc
     assert theirs == liked
 
 
+@pytest.mark.slow
 def test_the_server_has_a_limit_for_uploads_and_keeps_one_that_it_acknowledged(on_sample, connect, monkeypatch):
     monkeypatch.setenv("LOCKEDROOM_MAX_BODY_BYTES", "1000")
     with serving() as (process, address, _):

@@ -140,12 +140,14 @@ def test_a_job_survives_its_worker(office):
     assert office.ended(id)["result"]["pid"] != killed
 
 
+@pytest.mark.slow
 def test_a_job_that_keeps_killing_workers_fails_with_the_reason(office):
     problem = office.post("crash").json
     assert (problem["code"], problem["job"]["state"]) == ("worker_died", "failed")
     assert "SIGKILL" in problem["detail"]
 
 
+@pytest.mark.slow
 def test_a_job_that_ignores_its_flag_is_killed(office, impatient):
     id = office.hold(deaf=True)
     pid = office.pid_of(id)

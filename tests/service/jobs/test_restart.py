@@ -10,10 +10,13 @@ from pathlib import Path
 from urllib.request import Request, urlopen
 
 import psutil
+import pytest
 
 from tests.service.conftest import ASYNC, PATIENT, until
 from tests.service.jobs.conftest import pid_of
 from tests.service.stores import sql
+
+pytestmark = pytest.mark.slow
 
 SCRIPT = f"""
 import sys

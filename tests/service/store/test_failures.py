@@ -32,6 +32,7 @@ def limit_files(process, size):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+@pytest.mark.slow
 def test_a_full_disk_gives_a_clear_error_and_leaves_nothing_half_written(on_sample, store, use):
     use({"refit_delay": 3600, "log_level": "error", "workers": 1})
     baskets = b"".join(b"%d,%d,%d\n" % (number, 7 * number, 13 * number) for number in range(20_000))

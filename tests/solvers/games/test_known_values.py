@@ -110,6 +110,7 @@ def test_subtraction():
     assert shown.details == {"grundy": 3, "heap_grundy": [0, 1, 0, 1, 2, 3, 2]}
 
 
+@pytest.mark.slow
 def test_connect_four_openings(known):
     for after, *values in known("Connect Four")[1:]:
         moves = re.findall(r"([a-g])\d", after)

@@ -137,6 +137,7 @@ def test_the_sweeps_are_counted():
     assert nonogram.solve(rows=[[2], [1]], columns=[[2], [1]]).difficulty.sweeps == 2
 
 
+@pytest.mark.slow
 def test_every_decided_row_of_the_public_data(shared_data):
     folder = shared_data / "nonograms"
     with (folder / "expected.csv").open() as file:
