@@ -3,6 +3,7 @@
 multiprocessing would either fork a process that has threads, or run the user's main script again.
 """
 
+import contextlib
 import ctypes
 import os
 import signal
@@ -16,6 +17,8 @@ _PR_SET_PDEATHSIG = 1
 def main() -> None:
     os.nice(_LOWEST_PRIORITY)  # first, since on Linux it holds only for this thread and those that it starts
     if sys.platform == "linux":
+        with contextlib.suppress(OSError):  # a request that wakes then takes the core at once
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # works even while a library holds the GIL
     threading.Thread(target=_end_with_parent, name="lifeline", daemon=True).start()
 

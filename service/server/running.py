@@ -8,17 +8,19 @@ import logging
 import signal
 import socket
 import sys
+import threading
 import time
 from typing import Any
 
 from flask import Flask
-from waitress import wasyncore
 from waitress.server import create_server
 
 from runtime.errors import UnavailableError
 from service.api import guard
-from service.channel import Channel
 from service.context import Context
+from service.server.channel import Channel
+from service.server.polling import Poller
+from service.turns import TURN_SECONDS, Turns
 
 _LAST_WORDS_SECONDS = 2  # for the answers of those who waited to the end
 _IDLE_SECONDS = 0.3  # a client that has just connected is about to ask
@@ -48,20 +50,20 @@ class Server:
         self._context: Context = app.extensions["lockedroom"]
         settings = self._context.settings
         _give_freed_memory_back()
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of each request that waits
-        self._sockets: dict[int, Any] = {}
+        self._poller, self._turns = Poller(), Turns(settings.threads, self._watch)
+        self._drained = threading.Event()
         waitress: Any = create_server(
             app,
-            map=self._sockets,
+            map=self._poller.sockets,
             sockets=[bound],
-            threads=settings.threads,
+            _dispatcher=self._turns,  # type: ignore[arg-type]
             connection_limit=settings.max_connections,
             max_request_body_size=settings.max_body_bytes + 1,  # waitress refuses a body of just this size
             recv_bytes=1 << 18,  # for uploads; the default is 8 KiB
             clear_untrusted_proxy_headers=False,  # we trust none, but must see that there is a proxy
             ident="lockedroom",
         )
-        waitress.channel_class, waitress.is_draining = Channel, False
+        waitress.channel_class, waitress.is_draining, waitress.pull_trigger = Channel, False, self._wake
         self._waitress, adjustments = waitress, waitress.adj
         adjustments.objection_to_body = functools.partial(guard.objection_to_body, self._context)
         adjustments.for_uploads = copy.copy(adjustments)
@@ -69,40 +71,52 @@ class Server:
 
     def run(self) -> None:
         """Until SIGTERM, after which the work in hand may finish; or until Ctrl-C."""
-        signal.signal(signal.SIGTERM, self._begin_draining)
+        signal.signal(signal.SIGTERM, lambda *_: setattr(self._waitress, "is_draining", True))
+        self._turns.start()
         with contextlib.suppress(KeyboardInterrupt):
             while not self._waitress.is_draining:
-                self._turn(1)
+                self._oversee()
             self._drain()
 
-    def _begin_draining(self, *_: object) -> None:
-        self._waitress.is_draining = True
-        self._waitress.pull_trigger()
+    def _oversee(self) -> None:
+        time.sleep(TURN_SECONDS / 2)
+        self._turns.pass_on_if_slow()
 
     def _drain(self) -> None:
         seconds, jobs = self._context.settings.drain_time, self._context.jobs
         deadline = time.monotonic() + seconds
         log.info("Stopping. The work in hand has %g s to finish.", seconds)
         jobs.end_waits_in(seconds)
-        self._stop_listening()
-        while self._waitress.active_channels and time.monotonic() < deadline + _LAST_WORDS_SECONDS:
+        while not self._drained.is_set() and time.monotonic() < deadline + _LAST_WORDS_SECONDS:
+            self._wake()
+            self._oversee()
+        jobs.stop(patience=deadline - time.monotonic())
+
+    def _wake(self) -> None:
+        if not self._turns.is_led_by_this_thread:
+            self._waitress.trigger.pull_trigger()
+
+    def _watch(self, timeout: float) -> None:
+        is_draining = self._waitress.is_draining
+        if is_draining:
+            if self._waitress.accepting:
+                self._stop_listening()
             for channel in list(self._waitress.active_channels.values()):
                 if channel.is_idle and time.time() - channel.last_activity > _IDLE_SECONDS:
                     channel.close_when_flushed = True
-            self._turn(0.05)
-        jobs.stop(patience=deadline - time.monotonic())
+            if not self._waitress.active_channels:
+                self._drained.set()
+        self._poller.turn(timeout, look_at_all=is_draining)
 
     def _stop_listening(self) -> None:
         """Those whom the system has connected already are served too."""
         known = -1
-        while known < len(self._sockets) < self._context.settings.max_connections:
-            known = len(self._sockets)
+        while known < len(self._poller.sockets) < self._context.settings.max_connections:
+            known = len(self._poller.sockets)
             self._waitress.handle_accept()
+        self._waitress.accepting = False
         self._waitress.del_channel()
         self._waitress.socket.close()
-
-    def _turn(self, timeout: float) -> None:
-        wasyncore.loop(timeout, use_poll=True, map=self._sockets, count=1)
 
 
 def _give_freed_memory_back() -> None:

@@ -22,6 +22,7 @@ _MOST_LINGERING = 100
 _LINGER_SECONDS = 10
 _LINGER_SILENCE_SECONDS = 0.5
 _LARGEST_UNASKED_BYTES = 1 << 19  # waitress writes a larger body to disk
+_LARGEST_JOINED_BYTES = 1 << 16
 
 _lingering = threading.BoundedSemaphore(_MOST_LINGERING)
 
@@ -81,6 +82,19 @@ class _Answer(WSGITask):
         if self.request.objection or self.channel.server.is_draining:
             self.set_close_on_finish()
         return super().build_response_header()
+
+    def write(self, data: bytes) -> None:
+        """The head and a whole body go out in one piece, which wakes the client once."""
+        if (
+            self.wrote_header
+            or not self.has_body
+            or len(data) != self.content_length
+            or len(data) > _LARGEST_JOINED_BYTES
+        ):
+            return super().write(data)
+        head, self.wrote_header, self.content_bytes_written = self.build_response_header(), True, len(data)
+        self.channel.write_soon(head + data)
+        return None
 
     def execute(self) -> None:
         super().execute()
@@ -143,6 +157,19 @@ class Channel(HTTPChannel):
     parser_class = _Parser
     task_class = _Answer
     error_task_class = _Refusal
+
+    _is_sending = False
+
+    def writable(self) -> bool:
+        """Not while the answering thread sends, or the watching one would spin. That thread reports what it leaves."""
+        return not self._is_sending and bool(super().writable())
+
+    def _flush_some(self, do_close: bool = True) -> bool:
+        self._is_sending = True
+        try:
+            return bool(super()._flush_some(do_close))  # type: ignore[misc]
+        finally:
+            self._is_sending = False
 
     @property
     def is_idle(self) -> bool:
