@@ -106,6 +106,8 @@ def main() -> None:
     parser.add_argument("--ratings")
     add_options(parser)
     options = parser.parse_args()
+    if options.seconds < 10 * SAMPLE_SECONDS:
+        parser.error(f"--seconds must be at least {10 * SAMPLE_SECONDS}, to follow the memory.")
     with deployment(options, workers=WORKERS) as service:
         if options.books:
             service.run("load", "--books", options.books, "--ratings", options.ratings)

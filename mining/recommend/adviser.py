@@ -20,11 +20,13 @@ _MAX_SUGGESTED = 20  # unknown titles that get candidates, which are slow to fin
 
 
 class Adviser:
-    def __init__(self, catalogue: Catalogue, model: Model) -> None:
+    def __init__(self, catalogue: Catalogue, model: Model, earlier: "Adviser | None" = None) -> None:
+        """An `earlier` one of the same catalogue saves indexing its titles again."""
         self.catalogue = catalogue
         self.model = model
         self.ranker = Ranker(catalogue, model)
-        self.titles = TitleIndex(catalogue, model.tallies.readers)
+        readers, titles = model.tallies.readers, earlier.titles if earlier and earlier.catalogue is catalogue else None
+        self.titles: TitleIndex = titles.with_readers(readers) if titles else TitleIndex(catalogue, readers)
 
     def advise(
         self, ratings: Iterable[tuple[str, float | None]], read: Iterable[str], options: Options

@@ -1,5 +1,6 @@
 """Finds the book that a person means. Where two books fit, it names both and picks neither."""
 
+import copy
 import re
 from collections.abc import Iterable, Sequence
 from itertools import product, starmap
@@ -43,6 +44,12 @@ class TitleIndex:
             if book.goodreads_id:
                 self._by_goodreads_id.setdefault(book.goodreads_id, position)
         self._titles = list(self._by_title)
+
+    def with_readers(self, readers: Ints) -> "TitleIndex":
+        """For a new fit to the same catalogue."""
+        other = copy.copy(self)
+        other._readers = readers
+        return other
 
     def find(self, reference: str, *, suggest: bool = True) -> Match:
         """An id if one exists, else an ISBN or a title. `title:` and `isbn:` force those."""

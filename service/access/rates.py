@@ -2,13 +2,11 @@
 
 import logging
 import math
+import threading
 import time
+from collections import defaultdict, deque
 
-from limits import RateLimitItemPerMinute
-from limits.errors import StorageError
-from limits.storage import MemoryStorage, RedisStorage
-from limits.strategies import MovingWindowRateLimiter
-
+_MINUTE = 60
 _REDIS_PATIENCE_SECONDS = 1
 _REST_AFTER_FAILURE = 10
 
@@ -17,36 +15,60 @@ log = logging.getLogger(__name__)
 
 class Rates:
     def __init__(self, redis_url: str | None) -> None:
-        self._own = MovingWindowRateLimiter(MemoryStorage())
+        self._own = _InMemory()
         self._redis_url = redis_url
-        self._shared: MovingWindowRateLimiter | None = None
+        self._shared: _InRedis | None = None
         self._failed_at = -math.inf
 
     def seconds_to_wait(self, key_id: str, most: int) -> int:
         """0 if the request may go ahead, and then it is counted."""
+        wait = None
         if self._redis_url and time.monotonic() - self._failed_at > _REST_AFTER_FAILURE:
-            self._shared = self._shared or _in_redis(self._redis_url)
-            try:
-                return _hit(self._shared, key_id, most)
-            except StorageError as error:
+            self._shared = self._shared or _InRedis(self._redis_url)
+            if (wait := self._shared.hit(key_id, most)) is None:
                 self._failed_at = time.monotonic()
-                log.warning("Redis failed, so for now each process counts requests alone. %s", error.storage_error)
-        return _hit(self._own, key_id, most)
+        return math.ceil(self._own.hit(key_id, most) if wait is None else wait)
 
 
-def _in_redis(url: str) -> MovingWindowRateLimiter:
-    storage = RedisStorage(
-        url,
-        key_prefix="lockedroom.rate",
-        wrap_exceptions=True,
-        socket_timeout=_REDIS_PATIENCE_SECONDS,
-        socket_connect_timeout=_REDIS_PATIENCE_SECONDS,
-    )
-    return MovingWindowRateLimiter(storage)
+class _InMemory:
+    """The storage that `limits` has for this starts a thread every 10 ms."""
+
+    def __init__(self) -> None:
+        self._times: defaultdict[str, deque[float]] = defaultdict(deque)
+        self._lock = threading.Lock()
+
+    def hit(self, key_id: str, most: int) -> float:
+        with self._lock:
+            now, times = time.monotonic(), self._times[key_id]
+            while times and times[0] <= now - _MINUTE:
+                times.popleft()
+            if len(times) >= most:
+                return times[0] + _MINUTE - now
+            times.append(now)
+            return 0
 
 
-def _hit(limiter: MovingWindowRateLimiter, key_id: str, most: int) -> int:
-    limit = RateLimitItemPerMinute(most)
-    if limiter.hit(limit, key_id):
-        return 0
-    return max(math.ceil(limiter.get_window_stats(limit, key_id).reset_time - time.time()), 1)
+class _InRedis:
+    def __init__(self, url: str) -> None:
+        from limits.storage import RedisStorage
+
+        self._storage = RedisStorage(
+            url,
+            key_prefix="lockedroom.rate",
+            wrap_exceptions=True,
+            socket_timeout=_REDIS_PATIENCE_SECONDS,
+            socket_connect_timeout=_REDIS_PATIENCE_SECONDS,
+        )
+
+    def hit(self, key_id: str, most: int) -> float | None:
+        """None if Redis failed."""
+        from limits.errors import StorageError
+
+        try:
+            if self._storage.acquire_entry(key_id, most, _MINUTE):
+                return 0
+            oldest, _ = self._storage.get_moving_window(key_id, most, _MINUTE)
+        except StorageError as error:
+            log.warning("Redis failed, so for now each process counts requests alone. %s", error.storage_error)
+            return None
+        return max(oldest + _MINUTE - time.time(), 1)

@@ -1,7 +1,7 @@
 """The catalogue as a printed guide: searched, and ranked by a mean that few ratings cannot push to the top."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from mining.recommend import names
 from mining.recommend.adviser import Adviser
 from mining.recommend.book import BookFields
+from mining.recommend.catalogue import Catalogue
 from runtime.arrays import Flags, Ints
 
 Sort = Literal["rating", "popular", "title", "author", "year", "newest"]
@@ -54,11 +55,11 @@ class Guide:
         if author:
             catalogue = self._adviser.catalogue
             named = catalogue.authors_named(author)
-            wanted &= catalogue.books_by(named) if named else _with_words(self._author_words, author)
+            wanted &= catalogue.books_by(named) if named else _with_words(_author_words(catalogue), author)
         if not text:
             order = self._order(sort or "rating")
             return order[wanted[order]]
-        found = _with_words(self._all_words, text)
+        found = _with_words(_all_words(self._adviser.catalogue), text)
         match = self._adviser.titles.find(text, suggest=not found.any())
         titled = np.zeros(len(self._books), bool)
         titled[list(match.candidates) if match.position is None else match.position] = True
@@ -89,14 +90,17 @@ class Guide:
             case "newest":
                 return [year == 0, -year]
 
-    @cached_property
-    def _author_words(self) -> pa.Array:
-        return pa.array([" " + names.fold(" ".join(book.authors)) for book in self._books], pa.string())
 
-    @cached_property
-    def _all_words(self) -> pa.Array:
-        texts = (" ".join((book.title, book.series or "", *book.authors)) for book in self._books)
-        return pa.array([" " + names.fold(text) for text in texts], pa.string())
+# These outlast a Guide, which is made anew with each fit.
+@lru_cache(1)
+def _author_words(catalogue: Catalogue) -> pa.Array:
+    return pa.array([" " + names.fold(" ".join(book.authors)) for book in catalogue.books], pa.string())
+
+
+@lru_cache(1)
+def _all_words(catalogue: Catalogue) -> pa.Array:
+    texts = (" ".join((book.title, book.series or "", *book.authors)) for book in catalogue.books)
+    return pa.array([" " + names.fold(text) for text in texts], pa.string())
 
 
 def _with_words(texts: pa.Array, query: str) -> Flags:

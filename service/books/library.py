@@ -16,6 +16,7 @@ from mining.recommend.catalogue import Catalogue
 from mining.recommend.model import Model
 from mining.recommend.ratings import Ratings
 from runtime.errors import LockedroomError, NotFoundError, UnavailableError, quoted
+from service import turns
 from service.books.guide import Guide
 from service.settings import Settings
 from service.store import books, folders, loads, revisions
@@ -87,6 +88,7 @@ class Library:
                 return held
             if same_books and self._refreshing.locked():
                 return held
+        turns.step_aside()
         with self._refreshing:
             while (snapshot := self._refreshed()) is None:
                 self.refit(even_if_current=True)
@@ -150,7 +152,7 @@ class Library:
                 raise
             except (OSError, LockedroomError):
                 return None  # the file is only derived from the ratings, so it is fitted again
-        adviser = Adviser(catalogue, model.extended(len(catalogue)))
+        adviser = Adviser(catalogue, model.extended(len(catalogue)), held.adviser if held else None)
         return Snapshot(adviser, keys, provenance, state.books_revision, state.model_file)
 
 

@@ -15,6 +15,7 @@ from service.store import jobs
 
 _IDLE_TICK_SECONDS = 1.0  # other processes may add jobs too
 _RECOVER_SECONDS = 1.0
+_LOOK_SECONDS = 0.5  # at the queue, while nothing here has changed
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ class Dispatcher:
         self._stops_at: float | None = None
         self._is_wanted = False
         self._wants_warmth = False
-        self._recovered_at = self._supervised_at = -float("inf")
+        self._recovered_at = self._supervised_at = self._looked_at = -float("inf")
         self._thread = threading.Thread(target=self._run, name="dispatcher", daemon=True)
         self._thread.start()
         self.wake()
@@ -54,9 +55,11 @@ class Dispatcher:
         is_failing = False
         while not self._is_done():
             try:
-                self._listen()
+                held = [slot.job for slot in self._slots]
+                was_woken = self._listen()
                 self._supervise()
-                if self._stops_at is None:
+                has_changed = was_woken or held != [slot.job for slot in self._slots]
+                if self._stops_at is None and (has_changed or time.monotonic() - self._looked_at > _LOOK_SECONDS):
                     self._dispatch()
                 is_failing = False
             except UnavailableError as error:
@@ -72,7 +75,8 @@ class Dispatcher:
             except Exception:
                 log.exception("A job could not be put back; the next start will find it.")
 
-    def _listen(self) -> None:
+    def _listen(self) -> bool:
+        """Returns whether the bell rang."""
         tick = TICK_SECONDS if any(slot.job for slot in self._slots) else _IDLE_TICK_SECONDS
         slots = {slot.worker.connection: slot for slot in self._slots if slot.worker}
         readable = wait([self._bell, *slots], tick)
@@ -81,9 +85,10 @@ class Dispatcher:
         for connection, slot in slots.items():
             if connection in readable:
                 slot.listen()
+        return self._bell in readable
 
     def _dispatch(self) -> None:
-        now = time.monotonic()
+        now = self._looked_at = time.monotonic()
         if now - self._recovered_at > _RECOVER_SECONDS:
             self._recovered_at = now
             self._ledger.recover()
@@ -98,6 +103,8 @@ class Dispatcher:
                 del queued[key]
                 if job := self._ledger.claim(key):
                     slot.begin(job)
+                else:
+                    self.wake()  # another process was first, and the slot is still free
         self._is_wanted = next_for("quick", queued) is not None
 
     def _supervise(self) -> None:

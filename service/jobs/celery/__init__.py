@@ -8,5 +8,5 @@ from importlib.util import find_spec
 
 from runtime.errors import InvalidError
 
-if not (find_spec("celery") and find_spec("redis")):
+if not all(map(find_spec, ("celery", "limits", "redis"))):
     raise InvalidError("LOCKEDROOM_REDIS_URL needs Lockedroom with the extra `celery`.", code="invalid_setting")
