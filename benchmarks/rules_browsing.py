@@ -15,7 +15,7 @@ import pandas as pd
 from benchmarks.book_data import DATA
 from benchmarks.service_process import milliseconds, serving
 
-RULES = {"min_count": 3, "min_confidence": 0.1, "time_limit": 600}
+RULES = {"min_count": 2, "min_confidence": 0.8, "time_limit": 600}
 STEPS: dict[str, Callable[[pd.DataFrame], object]] = {
     "limit=15": lambda rules: rules[:15],
     "limit=15&cursor=1000000": lambda rules: rules[1_000_000:1_000_015],

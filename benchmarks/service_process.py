@@ -18,8 +18,9 @@ Request = tuple[str, str, bytes | None]
 
 
 def environment(home: Path) -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if name != "LOCKEDROOM_DATABASE_URL"}
-    return {**inherited, "LOCKEDROOM_HOME": str(home)}
+    """With nothing that leads to the user's own data."""
+    shared = {f"LOCKEDROOM_{part}_URL": "" for part in ("DATABASE", "REDIS", "FILES")}
+    return {**os.environ, **shared, "LOCKEDROOM_HOME": str(home)}
 
 
 def run(home: Path, *arguments: object) -> tuple[float, float]:
@@ -35,7 +36,9 @@ def run(home: Path, *arguments: object) -> tuple[float, float]:
 @contextlib.contextmanager
 def serving(home: Path) -> Iterator[http.client.HTTPConnection]:
     command = [SCRIPT, "serve", "--port", "0"]
-    with subprocess.Popen(command, env=environment(home), stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, env=environment(home), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
         try:
             port = int(re.search(r":(\d+)$", process.stdout.readline())[1])
             yield http.client.HTTPConnection("127.0.0.1", port)

@@ -102,7 +102,7 @@ def _prepared(server: Server, waiting: list[Excess]) -> dict[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=30, help="that a refusal may take")
-    parser.add_argument("--memory", type=int, default=1536, help="MiB that the server, and each worker, may hold")
+    parser.add_argument("--memory", type=int, default=1024, help="MiB that the server, and each worker, may hold")
     parser.add_argument("--count", type=int, help="only so many of the inputs, chosen by the seed")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("only", nargs="*", help="only the inputs with one of these in their limit or their path")

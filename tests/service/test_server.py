@@ -87,3 +87,22 @@ def test_a_large_body_that_would_be_refused_is_not_asked_for(on_sample, command,
                 dribble(strangers)
             dribble(strangers)
             assert answer.result() == {"status": "ok"}
+
+
+def test_clients_that_stall_or_leave_hold_up_no_other(on_sample):
+    with serving() as (_, address, _), contextlib.ExitStack() as stack:
+        port = int(address.rpartition(":")[2])
+        large = b"GET /docs/swagger/js/swagger-ui-bundle.js HTTP/1.1\r\nHost: localhost\r\n\r\n"
+        for request in (large * 20, b"GET /health/li", b"POST /api/v1/ratings HTTP/1.1\r\nContent-Length: 9\r\n\r\n{"):
+            stack.enter_context(socket.create_connection(("127.0.0.1", port))).sendall(request)
+            with socket.create_connection(("127.0.0.1", port)) as leaving:
+                leaving.sendall(request)
+
+        def ask_often(_):
+            with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+                for path in ["/health/live", "/openapi.json", "/docs/swagger/js/swagger-ui-bundle.js"] * 3:
+                    connection.request("GET", path)
+                    yield hash(connection.getresponse().read())
+
+        with ThreadPoolExecutor(8) as pool:
+            assert len(set(pool.map(lambda each: tuple(ask_often(each)), range(16)))) == 1
