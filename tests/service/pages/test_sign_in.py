@@ -15,7 +15,7 @@ def test_a_key_is_asked_for_used_and_forgotten(page, expect, command, monkeypatc
     dialog, account = page.get_by_role("dialog"), page.locator("#account")
 
     def sign_in(key):
-        dialog.get_by_label("Key", exact=True).fill(key)
+        dialog.locator("[name=key]").fill(key)
         page.keyboard.press("Enter")
 
     page.goto("/books#sample")
