@@ -1,5 +1,6 @@
 """The parts that a running service or a command holds, opened and closed together."""
 
+import importlib
 from types import TracebackType
 from typing import Self
 
@@ -26,6 +27,8 @@ class Context:
 
     def start(self, progress: Progress = no_progress) -> None:
         """Get ready to answer requests."""
+        if self.settings.redis_url:
+            importlib.import_module("service.jobs.celery")  # a missing extra is named before the slow part
         load_sample_if_empty(self.library, progress)
         progress("Preparing the recommender", 0, None)
         advising.warm_up(self.library)

@@ -44,7 +44,8 @@ def serve(host: str, port: int) -> None:
         liked = title if snapshot.adviser.titles.find(title).position == position else best_liked.id
         say(f"Lockedroom is serving {len(snapshot.keys):,} books at {address}")
         say(f"Open it in a browser, or read of the routes at {address}/docs")
-        say(f"Your data is in {context.settings.home}\n")
+        elsewhere = context.settings.database_url or context.settings.files_url
+        say(f"{'Its home is' if elsewhere else 'Your data is in'} {context.settings.home}\n")
         url = f"{address}/api/v1/recommendations?{urlencode({'liked': liked, 'limit': 3})}"
         say(f"    curl '{url}'" + (' -H "Authorization: Bearer $KEY"' if keys else ""), bold=True)
         say_provenance(snapshot.provenance)

@@ -36,16 +36,19 @@ class MovesAnswer(Answer):
     def _in_words(self) -> list[str]:
         lines = []
         if self.length is not None:
-            lines.append(f"{self.length:,} moves; {self._proof()}")
+            lines.append(f"{self.length:,} {self._unit()}; {self._proof()}")
             moves: Any = getattr(self, "moves", None) or []
             shown = [self._move_in_words(move) for move in moves[:_SHOWN_MOVES]]
             lines.append(" ".join(shown + ["..."] * (len(moves) > _SHOWN_MOVES)))
         elif self.status == "unknown" and self.lower_bound:
-            lines.append(f"It takes at least {self.lower_bound:,} moves.")
+            lines.append(f"It takes at least {self.lower_bound:,} {self._unit()}.")
         for run in self.comparison or []:
-            found = run.status if run.length is None else f"{run.length:,} moves" + ", optimal" * run.optimal
+            found = run.status if run.length is None else f"{run.length:,} {self._unit()}" + ", optimal" * run.optimal
             lines.append(f"{run.algorithm:<15}{run.nodes:>15,} nodes{run.seconds:>10.3f} s   {found}")
         return lines
+
+    def _unit(self) -> str:
+        return "moves"
 
     def _proof(self) -> str:
         return "that is the fewest." if self.optimal else f"the fewest is at least {self.lower_bound or 0:,}."

@@ -23,5 +23,8 @@ class KlotskiSolution(MovesAnswer):
     piece: str
     target: list[int]
 
+    def _unit(self) -> str:
+        return self.metric
+
     def _move_in_words(self, move: BlockMove) -> str:
         return f"{move.piece}:{move.directions}"
