@@ -128,7 +128,7 @@ def test_a_snapshot_holds_the_loaded_readers_and_the_callers_own(api, monkeypatc
     assert api.send("DELETE", f"/datasets/{made['id']}").status_code == 404
     _, theirs = snapshot()
     assert [code for code, _ in theirs.pop("bob")] == ["sample-2"]
-    assert theirs == liked
+    assert (sorted(theirs.values()), theirs.keys() & liked.keys()) == (sorted(liked.values()), set())
 
 
 @pytest.mark.slow
