@@ -39,6 +39,7 @@ class Turns:
         self._idle = [threading.Event() for _ in range(threads + 1)]
         self._leader: threading.Event | None = None
         self._answering_since: float | None = None  # the leader
+        self._watched_at = 0.0
 
     def start(self) -> None:
         for call in self._idle:
@@ -79,11 +80,14 @@ class Turns:
                 if self._leader is not call:
                     self._idle.append(call)
                     return
-                work = self._waiting.popleft() if self._waiting and self._idle else None
+                # Requests may never run out, as when a client sends thousands at once.
+                may_answer = self._idle and time.monotonic() - self._watched_at < TURN_SECONDS
+                work = self._waiting.popleft() if self._waiting and may_answer else None
                 self._answering_since = None if work is None else time.monotonic()
             try:
                 if work is None:
-                    self._watch(TURN_SECONDS / 5 if self._waiting else 1)
+                    self._watch((0 if self._idle else TURN_SECONDS / 5) if self._waiting else 1)
+                    self._watched_at = time.monotonic()
                 else:
                     work.service()
             except Exception:

@@ -77,22 +77,22 @@ class SparkBaskets:
         self._loaded: Loaded | None = None
 
     def __len__(self) -> int:
-        return self.load().inventory.baskets
+        return self._load().inventory.baskets
 
     def __repr__(self) -> str:
         return f"<SparkBaskets: {self._location or 'a DataFrame'}>"
 
     @property
     def items(self) -> Sequence[str]:
-        return self.load().catalogue.items
+        return self._load().catalogue.items
 
     @property
     def reading(self) -> Mapping[str, Any]:
-        return self.load().catalogue.reading
+        return self._load().catalogue.reading
 
     @property
     def warnings(self) -> Sequence[str]:
-        return self.load().catalogue.warnings
+        return self._load().catalogue.warnings
 
     def release(self) -> None:
         """Free the executors' memory. A later analysis reads the baskets again."""
@@ -118,7 +118,7 @@ class SparkBaskets:
         sample = cluster.run(cluster.connect(), "reading the first rows", self._frame.limit(HEAD_ROWS).toArrow)
         return recipe_for_table(sample, self._options, "frame")
 
-    def load(self, *, described: bool = False) -> Loaded:
+    def _load(self, *, described: bool = False) -> Loaded:
         """With `described`, the baskets' attributes are read too."""
         recipe = self._recipe  # a fault in the first rows need not wait for Spark
         context, loaded = cluster.connect(), self._loaded

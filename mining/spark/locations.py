@@ -19,7 +19,7 @@ _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]+):(?://(?P<host>[^/]*))?(?P<path>
 _HOST = re.compile(r"[\w.-]*(:\d+)?", re.ASCII)
 _SCHEMES = {"hdfs": "hdfs", "s3": "s3", "s3a": "s3", "gs": "gs"}
 _SHOWN = 300  # characters of a location, in a message
-_PASSED_OVER = (".", "_", "readme", "license", "licence")  # notes, and what Spark and Hadoop leave beside the data
+_NOTES = ("readme", "license", "licence")
 
 
 class Location(NamedTuple):
@@ -161,7 +161,8 @@ def _stored(location: Location) -> Iterator[File]:
 
 
 def _is_data(name: str) -> bool:
-    return not name.lower().startswith(_PASSED_OVER) or ("=" in name and not name.startswith("."))
+    is_hadoops = name.startswith("_") and "=" not in name
+    return not (name.startswith(".") or is_hadoops or name.lower().partition(".")[0] in _NOTES)
 
 
 def _cause(error: Exception) -> str:

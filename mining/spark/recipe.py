@@ -107,6 +107,11 @@ class Recipe:
     def read_table(self, table: pa.Table, name: str, *, described: bool) -> tuple[Lines | Part, Notes]:
         if absent := [column for column in self._needed(described) if column not in table.column_names]:
             raise InvalidError(f"{name}: It lacks the column {listed(absent)}.", code="missing_column")
+        further = [each for each in table.column_names if each not in self.columns and not each.startswith("__index_")]
+        if further and not self.skips_columns:
+            raise InvalidError(
+                f"{name}: It has the column {listed(further)}, which the first file lacks.", code="unlike_files"
+            )
         cells = [
             table[each] if each in table.column_names else pa.nulls(len(table), pa.int8()) for each in self.columns
         ]
@@ -187,10 +192,13 @@ class Recipe:
         values = Values(sheet, self.options, report)
         names = [name or f"column {index + 1}" for index, name in enumerate(table.names)]
         attributes = {index: table.cells[index] for index in map(names.index, self.attributes if described else ())}
+        amounts = amounts_of(table, plan.amount[0], ~items.blank(), values, report) if plan.amount else None
+        if self.options.returns == "net" and "decimal" in report.guessed:  # another block might guess otherwise
+            raise InvalidError("An amount can be read in two ways. Give decimal.", code="invalid_amount")
         return Lines(
             [table.coded(index) for index in plan.basket],
             items,
-            amounts_of(table, plan.amount[0], ~items.blank(), values, report) if plan.amount else None,
+            amounts,
             table.coded(plan.label[0]) if self.is_labelled else None,
             by_name(table.names, attributes),
         )

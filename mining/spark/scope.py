@@ -67,7 +67,7 @@ def scope_for(
     check_supported(engine, compare)
     baskets = source if isinstance(source, SparkBaskets) else SparkBaskets(source)
     try:
-        loaded = baskets.load(described=bool(where))
+        loaded = baskets._load(described=bool(where))
         items = Scope.of(loaded.catalogue, None, exclude_items, level, across_levels=across_levels)
         chosen = {name: _values_meeting(loaded, name, each) for name, each in (where or {}).items()}
         matrices = loaded.parts.map(partial(_selected, loaded.spellings, items.matrix, chosen))

@@ -71,7 +71,7 @@ def analyse(name: str, file: str | Path, output: Path | None, as_json: bool, **o
     baskets: Baskets | SparkBaskets
     if isinstance(source, str):
         baskets = remote = SparkBaskets(source, **reading)
-        running.run(lambda: remote.load(described="where" in keywords))
+        running.run(lambda: remote._load(described="where" in keywords))
     else:
         baskets = running.run(lambda: read_baskets(source, **reading, max_bytes=settings.max_file_bytes))
     for warning in baskets.warnings:

@@ -29,7 +29,7 @@ def describe(task: Task) -> dict[str, Any]:
     """Read all the baskets once, so that a fault in them shows now."""
     request, settings = task.job.request, task.bench.settings
     with cluster.borrowed(settings.spark_master), _opened(settings, request) as baskets:
-        loaded = baskets.load(described=True)
+        loaded = baskets._load(described=True)
         return {
             "id": task.job.id,
             **request,

@@ -3,19 +3,19 @@
 import contextlib
 import copy
 import ctypes
-import functools
 import logging
 import signal
 import socket
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from flask import Flask
 from waitress.server import create_server
 
-from runtime.errors import UnavailableError
+from runtime.errors import LockedroomError, UnavailableError
 from service.api import guard
 from service.context import Context
 from service.server.channel import Channel
@@ -23,6 +23,7 @@ from service.server.polling import Poller
 from service.turns import TURN_SECONDS, Turns
 
 _LAST_WORDS_SECONDS = 2  # for the answers of those who waited to the end
+_ASKING_SECONDS = 0.5
 _IDLE_SECONDS = 0.3  # a client that has just connected is about to ask
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -51,7 +52,7 @@ class Server:
         settings = self._context.settings
         _give_freed_memory_back()
         self._poller, self._turns = Poller(), Turns(settings.threads, self._watch)
-        self._drained = threading.Event()
+        self._drained, self._asker = threading.Event(), ThreadPoolExecutor(1)
         waitress: Any = create_server(
             app,
             map=self._poller.sockets,
@@ -65,7 +66,7 @@ class Server:
         )
         waitress.channel_class, waitress.is_draining, waitress.pull_trigger = Channel, False, self._wake
         self._waitress, adjustments = waitress, waitress.adj
-        adjustments.objection_to_body = functools.partial(guard.objection_to_body, self._context)
+        adjustments.objection_to_body = self._objection_to_body
         adjustments.for_uploads = copy.copy(adjustments)
         adjustments.for_uploads.max_request_body_size = settings.max_upload_bytes + 1
 
@@ -92,21 +93,30 @@ class Server:
             self._oversee()
         jobs.stop(patience=deadline - time.monotonic())
 
+    def _objection_to_body(self, authorization: str, upload_bytes: int | None) -> LockedroomError | None:
+        """No socket is watched meanwhile. So if the database is slow, the body is received, and judged afterwards."""
+        answer = self._asker.submit(guard.objection_to_body, self._context, authorization, upload_bytes)
+        try:
+            return answer.result(_ASKING_SECONDS)
+        except TimeoutError:
+            answer.cancel()
+            return None
+
     def _wake(self) -> None:
         if not self._turns.is_led_by_this_thread:
             self._waitress.trigger.pull_trigger()
 
     def _watch(self, timeout: float) -> None:
         is_draining = self._waitress.is_draining
-        if is_draining:
-            if self._waitress.accepting:
-                self._stop_listening()
+        if is_draining and self._waitress.accepting:
+            self._stop_listening()
+        self._poller.turn(timeout, look_at_all=is_draining)
+        if is_draining:  # only now, when what has arrived is read
             for channel in list(self._waitress.active_channels.values()):
                 if channel.is_idle and time.time() - channel.last_activity > _IDLE_SECONDS:
                     channel.close_when_flushed = True
             if not self._waitress.active_channels:
                 self._drained.set()
-        self._poller.turn(timeout, look_at_all=is_draining)
 
     def _stop_listening(self) -> None:
         """Those whom the system has connected already are served too."""

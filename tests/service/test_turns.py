@@ -42,3 +42,17 @@ def test_requests_that_wait_or_are_slow_hold_up_no_other_until_every_thread_has_
     assert begun == ["waits", "slow"]
     gate.set()
     until(lambda: begun == ["waits", "slow", "third"])
+
+
+def test_the_sockets_are_watched_though_requests_never_run_out():
+    watches, is_over = [], threading.Event()
+
+    def again():
+        if not is_over.is_set():
+            add(pool, again)
+
+    pool = turns.Turns(2, lambda seconds: watches.append(seconds) or (is_over.is_set() and threading.Event().wait()))
+    again()
+    pool.start()
+    until(lambda: len(watches) > 3)
+    is_over.set()

@@ -93,7 +93,7 @@ def test_neither_the_baskets_nor_a_refused_result_reach_the_driver(spark, tmp_pa
     with mining.SparkBaskets(tmp_path) as baskets:
         assert_same(mining.frequent_itemsets(baskets, min_count=13), mining.frequent_itemsets(lines, min_count=13))
         with pytest.raises(Exception, match="maxResultSize"):  # so the limit is in force
-            baskets.load().parts.collect()
+            baskets._load().parts.collect()
     with pytest.raises(mining.TooLargeError):
         mining.frequent_itemsets(random.random((8, 60)) < 0.8, min_count=1, max_rows=10**4, engine="spark")
 
