@@ -84,7 +84,7 @@ def _key_in_use(service: Context, authorization: str) -> Key | None:
 
 def _refusal_of(key: Key) -> Response | None:
     service = context()
-    most = key.max_rate or service.settings.max_rate
+    most = keyring.limits_of(key, service.settings)["max_rate"]
     if seconds := service.rates.seconds_to_wait(key.id, most):
         detail = f"Your key may make {most:,} requests a minute. Wait {seconds} s."
         return _refusal(429, "rate_limited", detail, {"Retry-After": str(seconds)})

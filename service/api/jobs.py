@@ -13,6 +13,7 @@ from pydantic_core import to_json
 from mining import export
 from runtime.errors import InvalidError
 from runtime.pictures import Style
+from service.access import keyring
 from service.api import problems
 from service.api.paging import Paged, keyed_page
 from service.api.routing import FILE, PREFIX, Input, answer, blueprint, checked, context, key, no_content, owner
@@ -120,7 +121,7 @@ def submitted(order: Order, headers: JobHeaders) -> Response:
 
 def _allowance() -> Allowance | None:
     own = key()
-    return own and Allowance(own.max_queued_jobs, own.max_storage_bytes or context().settings.max_storage_bytes)
+    return own and Allowance(own.max_queued_jobs, keyring.limits_of(own, context().settings)["max_storage_bytes"])
 
 
 @routes.get("/jobs", responses={200: JobList})
