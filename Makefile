@@ -9,7 +9,7 @@ ON_BOTH_DATABASES := $(addprefix tests/,promises/test_stores.py $(addprefix serv
 serve: install
 	@$(BIN)/lockedroom serve $(ARGS)
 
-install: .venv/.installed
+install: $(if $(EXTRAS),.venv/.with-$(EXTRAS),.venv/.installed)
 
 test: .venv/.with-test
 	$(PYTEST) -m 'not slow and not servers' $(ARGS)
@@ -53,6 +53,6 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/.with-%: pyproject.toml constraints.txt | $(BIN)/pip
-	@echo "Installing the $* tools into .venv."
+	@echo "Installing the extras $* into .venv."
 	@$(INSTALL) '.[$*]'
 	@touch $@ .venv/.installed

@@ -15,16 +15,15 @@ from schemathesis import checks
 from schemathesis.core.failures import FailureGroup
 
 from proofs.cases import Fixtures, cases
-from proofs.scratch import API, Server, scratch_server
+from proofs.serving import API, COMPILING_SECONDS, Deployment, deployment
 from service.solving.table import SOLVERS
 
 _JOB_SECONDS = 0.2
-_COMPILING_SECONDS = 600
 _LONGEST_QUOTE = 400
 
 
 class Prober:
-    def __init__(self, server: Server, hang_seconds: float) -> None:
+    def __init__(self, server: Deployment, hang_seconds: float) -> None:
         self.server, self.hang_seconds = server, hang_seconds
         self.session = requests.Session()
         self.session.trust_env = False  # no proxy
@@ -59,7 +58,7 @@ class Prober:
         while job["state"] in ("queued", "running"):
             now = time.monotonic()
             working_since = now if job["progress"]["compiling"] else working_since
-            if now - working_since > self.hang_seconds or now - began > _COMPILING_SECONDS:
+            if now - working_since > self.hang_seconds or now - began > COMPILING_SECONDS:
                 self.server.send("POST", f"{path}/cancel")
                 return "The job does not end."
             time.sleep(0.02)
@@ -122,7 +121,7 @@ def _brief(case: Any) -> Any:
     return case
 
 
-def _operations(server: Server, only: list[str]) -> Iterator[Any]:
+def _operations(server: Deployment, only: list[str]) -> Iterator[Any]:
     """Those that delete come last, when the others have had their use of what there is."""
     schema = schemathesis.openapi.from_dict(server.send("GET", "/openapi.json")[1])
     schema.config.update(base_url=f"http://127.0.0.1:{server.port}")
@@ -146,7 +145,8 @@ def main() -> None:
     columns = "2xx", "4xx", "unsent", "faults"
     total: Counter[str] = Counter()
     settings = {"database_url": options.database_url, "max_time_limit": options.hang / 2}
-    with scratch_server(workers=1, **settings) as server:
+    with deployment(workers=1, **settings) as server:
+        server.start()
         fixtures, prober = Fixtures(server), Prober(server, options.hang)
         print(f"| operation | {' | '.join(columns)} |")
         operations = list(_operations(server, options.only))

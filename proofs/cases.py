@@ -7,7 +7,7 @@ from schemathesis import GenerationMode
 
 from proofs import corpus
 from proofs.mutations import damaged_file, damaged_request
-from proofs.scratch import API, Server
+from proofs.serving import API, Deployment
 from proofs.targets import targets
 from service.datasets.analyses import ANALYSES
 from service.solving.table import SOLVERS
@@ -20,7 +20,7 @@ _READERS = {"imports": "export", "datasets": "baskets"}  # the parser behind a p
 class Fixtures:
     """Things that exist, so that a request gets past 404."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Deployment) -> None:
         self._server = server
         files = corpus.files()
         invoices = self._made("/datasets?label=Description", (corpus.SAMPLES / "invoices.csv").read_bytes())

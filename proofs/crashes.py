@@ -141,7 +141,9 @@ def main() -> None:
     add_options(parser)
     options = parser.parse_args()
     chance = random.Random(options.seed)
-    with deployment(options, workers=2, max_queued_jobs=100_000) as service:
+    with deployment(
+        database_url=options.database_url, redis_url=options.redis_url, workers=2, max_queued_jobs=100_000
+    ) as service:
         service.start()
         client = Client(service.port)
         dataset = client.call("POST", "/datasets?layout=rows", ",".join(map(str, range(17))).encode())["id"]

@@ -14,7 +14,7 @@ import psutil
 
 from proofs.bombs import MIB
 from proofs.excesses import FILE_BYTES, UPLOAD_BYTES, Excess, excesses
-from proofs.scratch import API, Server, scratch_server
+from proofs.serving import API, Deployment, deployment
 
 _SAMPLING_SECONDS = 0.02
 _NO_ANSWER = "no answer"
@@ -68,9 +68,9 @@ def _watching_memory(server: psutil.Process, ceiling: int) -> Iterator[dict[int,
         sample()
 
 
-def _try(server: Server, excess: Excess, ids: dict[str, str], patience: float, cap: int) -> Trial:
-    body = excess.body()
-    with _watching_memory(server.process, 2 * cap) as peaks:
+def _try(server: Deployment, excess: Excess, ids: dict[str, str], patience: float, cap: int) -> Trial:
+    body, process = excess.body(), server.process("serve")
+    with _watching_memory(process, 2 * cap) as peaks:
         began = time.perf_counter()
         try:
             status, document = server.send(excess.method, API + excess.path.format(**ids), body, patience)
@@ -78,10 +78,10 @@ def _try(server: Server, excess: Excess, ids: dict[str, str], patience: float, c
         except OSError as error:
             answer, detail = _NO_ANSWER, str(error)
         seconds = time.perf_counter() - began
-    return Trial(answer, seconds, peaks.pop(server.process.pid, 0), max(peaks.values(), default=0), detail)
+    return Trial(answer, seconds, peaks.pop(process.pid, 0), max(peaks.values(), default=0), detail)
 
 
-def _prepared(server: Server, waiting: list[Excess]) -> dict[str, str]:
+def _prepared(server: Deployment, waiting: list[Excess]) -> dict[str, str]:
     """The data sets' ids. Kernels that run before a refusal are compiled now, which a limit does not count."""
     server.send("POST", f"{API}/solvers/surreal", {"expression": "1"})
     if not any("{" in excess.path for excess in waiting):
@@ -114,7 +114,8 @@ def main() -> None:
     settings = {"max_job_memory_bytes": cap, "max_upload_bytes": UPLOAD_BYTES, "max_file_bytes": FILE_BYTES}
     print("| limit | path | answer | seconds | server, MiB | worker, MiB |")
     while waiting:
-        with scratch_server(workers=1, **settings) as server:
+        with deployment(workers=1, **settings) as server:
+            server.start()
             ids, is_sound = _prepared(server, waiting), True
             while waiting and is_sound:
                 excess = waiting.pop(0)

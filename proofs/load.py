@@ -108,7 +108,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.seconds < 10 * SAMPLE_SECONDS:
         parser.error(f"--seconds must be at least {10 * SAMPLE_SECONDS}, to follow the memory.")
-    with deployment(options, workers=WORKERS) as service:
+    with deployment(database_url=options.database_url, redis_url=options.redis_url, workers=WORKERS) as service:
         if options.books:
             service.run("load", "--books", options.books, "--ratings", options.ratings)
         client, visitors = prepared(service, options.clients)

@@ -1,4 +1,4 @@
-"""A deployment on loopback, of processes that a proof starts and ends itself."""
+"""A deployment on loopback with a scratch home, of processes that a proof starts and ends itself."""
 
 import argparse
 import contextlib
@@ -16,6 +16,9 @@ import psutil
 
 from benchmarks.service_process import SCRIPT
 
+API = "/api/v1"
+COMPILING_SECONDS = 600
+
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--database-url", help="An empty PostgreSQL database, in place of SQLite.")
@@ -23,15 +26,16 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 class Deployment:
-    def __init__(self, folder: Path, options: argparse.Namespace, **settings: object) -> None:
-        self.home, self.log = folder / "home", folder / "log"
-        self.uses_celery = bool(options.redis_url)
-        settings |= {"home": self.home, "database_url": options.database_url, "redis_url": options.redis_url}
+    """Of the caller's own settings only the cache is kept, so that no real data or other machine is touched."""
+
+    def __init__(self, folder: Path, settings: dict[str, object]) -> None:
+        self._log = folder / "log"
         self._variables = {
             name: value
             for name, value in os.environ.items()
             if name == "LOCKEDROOM_CACHE" or not name.startswith("LOCKEDROOM_")
         }
+        settings = settings | {"home": folder / "home"}
         self._variables |= {f"LOCKEDROOM_{name.upper()}": str(value) for name, value in settings.items() if value}
         self.running: dict[str, subprocess.Popen[str]] = {}
         self.port = 0
@@ -44,11 +48,14 @@ class Deployment:
         """Whatever is not running."""
         if "serve" not in self.running:
             self.port = int(re.search(r":(\d+)$", self._start("serve", "--port", "0"))[1])
-        if self.uses_celery and "worker" not in self.running:
+        if "LOCKEDROOM_REDIS_URL" in self._variables and "worker" not in self.running:
             self._start("worker")
 
+    def process(self, name: str) -> psutil.Process:
+        return psutil.Process(self.running[name].pid)
+
     def family(self, name: str) -> list[psutil.Process]:
-        head = psutil.Process(self.running[name].pid)
+        head = self.process(name)
         return [head, *head.children(recursive=True)]
 
     def kill(self, name: str) -> None:
@@ -56,20 +63,31 @@ class Deployment:
         with self.running.pop(name) as process:
             process.kill()
 
+    def send(self, method: str, path: str, body: object = None, seconds: float = COMPILING_SECONDS) -> tuple[int, Any]:
+        """One request, on a connection of its own. It waits for a job."""
+        with contextlib.closing(Client(self.port, timeout=seconds)) as client:
+            return client.send(method, path, body, seconds)
+
+    def tracebacks(self) -> list[str]:
+        """The last place and the error of each in the log."""
+        found = re.findall(r"^  File (.*)\n(?: {4}.*\n)*(\w.*)", self._log.read_text(errors="replace"), re.MULTILINE)
+        return [f"{error[:200]} in {place}" for place, error in found]
+
     def _start(self, name: str, *options: str) -> str:
-        with self.log.open("a") as log:
+        with self._log.open("a") as log:
             self.running[name] = subprocess.Popen(
                 [SCRIPT, name, *options], env=self._variables, stdout=subprocess.PIPE, stderr=log, text=True
             )
         if not (line := self.running[name].stdout.readline()):
-            raise SystemExit(f"lockedroom {name} did not start:\n{self.log.read_text()[-2000:]}")
+            raise SystemExit(f"lockedroom {name} did not start:\n{self._log.read_text()[-2000:]}")
         return line
 
 
 @contextlib.contextmanager
-def deployment(options: argparse.Namespace, **settings: object) -> Iterator[Deployment]:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        made = Deployment(Path(folder), options, **settings)
+def deployment(**settings: object) -> Iterator[Deployment]:
+    """It has yet to be started."""
+    with tempfile.TemporaryDirectory(prefix="lockedroom-proof-", ignore_cleanup_errors=True) as folder:
+        made = Deployment(Path(folder), settings)
         try:
             yield made
         finally:
@@ -82,18 +100,24 @@ class RefusedError(Exception):
 
 
 class Client:
-    def __init__(self, port: int, key: str | None = None) -> None:
-        self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=330)
+    def __init__(self, port: int, key: str | None = None, timeout: float = 330) -> None:
+        self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=timeout)
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
 
-    def call(self, method: str, path: str, body: object = None, wait: float = 300) -> Any:
-        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
-        self._connection.request(method, f"/api/v1{path}", data, self._headers | {"Prefer": f"wait={wait}"})
+    def send(self, method: str, path: str, body: object, wait: float) -> tuple[int, Any]:
+        """The status and the content of the answer. A dictionary is sent as JSON."""
+        data: Any = json.dumps(body).encode() if isinstance(body, dict) else body
+        self._connection.request(method, path, data, self._headers | {"Prefer": f"wait={wait}"})
         response = self._connection.getresponse()
         content = response.read()
-        if response.status >= 300:
-            raise RefusedError(f"{method} {path} gave {response.status}: {content.decode()[:300]}")
-        return json.loads(content) if content else None
+        return response.status, json.loads(content) if "json" in response.getheader("Content-Type", "") else content
+
+    def call(self, method: str, path: str, body: object = None, wait: float = 300) -> Any:
+        """For a request to the API that must succeed."""
+        status, content = self.send(method, API + path, body, wait)
+        if status >= 300:
+            raise RefusedError(f"{method} {path} gave {status}: {str(content)[:300]}")
+        return content
 
     def every(self, path: str) -> Iterator[Any]:
         cursor = ""
@@ -101,3 +125,6 @@ class Client:
             page = self.call("GET", f"{path}?limit=1000&cursor={cursor}")
             yield from page["items"]
             cursor = page["next"]
+
+    def close(self) -> None:
+        self._connection.close()

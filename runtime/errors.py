@@ -86,6 +86,10 @@ def quoted(value: object, limit: int = 60) -> str:
     return repr(text if len(text) <= limit else text[:limit] + "...")
 
 
+def how_to_install(extra: str) -> str:
+    return f"the extra `{extra}`: `make install EXTRAS={extra}` in a clone, or `pipx install --force 'PATH[{extra}]'`"
+
+
 def validated(model: type[Model], values: Mapping[str, Any], within: str = "") -> Model:
     """The values as that model, or an InvalidError that names each wrong field, as a member of `within`."""
     try:

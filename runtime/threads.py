@@ -1,6 +1,5 @@
 """Runs kernels side by side. They hold no GIL, so plain threads are enough."""
 
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, TypeVar
@@ -11,10 +10,6 @@ Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 Threads = Annotated[int | None, Field(ge=1, le=1024, description="How many threads to use; by default, one a core.")]
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_threads(work: Callable[[int], Result], count: int, stop: Callable[[], None]) -> list[Result]:

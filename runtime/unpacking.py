@@ -75,8 +75,13 @@ def data_files(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
         for entry in archive.infolist()
         if not entry.filename.endswith("/")  # `is_dir` fails on an empty name
         and not entry.filename.startswith("__MACOSX/")
-        and not PurePosixPath(entry.filename).name.lower().startswith((".", *_NOTES))
+        and not is_note(PurePosixPath(entry.filename).name)
     ]
+
+
+def is_note(file_name: str) -> bool:
+    """A hidden file, a read-me or a licence, such as lie beside data."""
+    return file_name.startswith(".") or file_name.lower().partition(".")[0] in _NOTES
 
 
 @contextlib.contextmanager

@@ -1,18 +1,16 @@
 """Settings, each read from the variable `LOCKEDROOM_<NAME>`. docs/settings.md lists them all."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import psutil
 from platformdirs import user_data_path
 from pydantic import AfterValidator, ByteSize, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from runtime import machine
 from runtime.errors import InvalidError
 
 PREFIX = "LOCKEDROOM_"
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
@@ -32,7 +30,7 @@ class Settings(BaseSettings):
     )
     refit_delay: float = Field(1, ge=0, description="Seconds between looks for changed ratings.")
     threads: int = Field(32, ge=2, description="Requests that are answered at once.")
-    workers: int = Field(min(CORES, 4), ge=1, description="Long jobs that run at once.")
+    workers: int = Field(min(machine.cores(), 4), ge=1, description="Long jobs that run at once.")
     drain_time: float = Field(15, ge=0, le=1e6, description="Seconds that work in hand gets to finish after SIGTERM.")
     log_level: Literal["info", "warning", "error"] = Field("info", description="`info` logs each request.")
     job_lifetime: float = Field(7 * 24 * 3600, gt=0, le=1e10, description="Seconds that a job is kept after it ends.")
@@ -52,7 +50,7 @@ class Settings(BaseSettings):
     max_time_limit: float = Field(3600, gt=0, le=1e7, description="The `time_limit` of a job, in seconds.")
     max_wait: float = Field(600, ge=0, description="Seconds that a request may wait for its job.")
     max_job_memory_bytes: ByteSize = Field(
-        default_factory=lambda: ByteSize(psutil.virtual_memory().total // 2),
+        default_factory=lambda: ByteSize(machine.memory_bytes() // 2),
         gt=0,
         description="The resident memory of a worker.",
     )

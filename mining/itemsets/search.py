@@ -34,7 +34,8 @@ from runtime import budget
 from runtime.arrays import Ints
 from runtime.bits import aligned_words, words_for
 from runtime.jit import kernel
-from runtime.threads import cores, in_threads
+from runtime.machine import cores
+from runtime.threads import in_threads
 
 Kind = Literal["frequent", "closed", "maximal"]
 KINDS: Sequence[Kind] = ("frequent", "closed", "maximal")

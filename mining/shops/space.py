@@ -15,7 +15,8 @@ from mining.shops.sales import as_shares, with_values
 from runtime import budget
 from runtime.arrays import Flags, Floats, Ints
 from runtime.errors import InvalidError, TooLargeError
-from runtime.threads import cores, map_in_threads
+from runtime.machine import cores
+from runtime.threads import map_in_threads
 
 Scale = Literal["none", "total", "log", "standard"]
 Result = TypeVar("Result")

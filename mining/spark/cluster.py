@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from mining.spark import executors
 from runtime import budget
-from runtime.errors import LockedroomError, UnavailableError
+from runtime.errors import LockedroomError, UnavailableError, how_to_install
 
 if TYPE_CHECKING:
     from pyspark import RDD, SparkContext
@@ -129,7 +129,7 @@ def _running() -> "SparkContext | None":
         from py4j.protocol import Py4JError
         from pyspark import SparkContext
     except ImportError as error:
-        raise _unavailable("engine=spark needs pyspark. Install Lockedroom with the extra `spark`.") from error
+        raise _unavailable(f"engine=spark needs {how_to_install('spark')}.") from error
     context = SparkContext._active_spark_context
     try:
         if context is not None and _scala(context).isStopped():  # as when the master has dropped it

@@ -14,12 +14,12 @@ from pyarrow import fs
 
 from runtime import budget
 from runtime.errors import InvalidError, quoted
+from runtime.unpacking import is_note
 
 _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]+):(?://(?P<host>[^/]*))?(?P<path>/.*|(?<!:))", re.DOTALL)
 _HOST = re.compile(r"[\w.-]*(:\d+)?", re.ASCII)
 _SCHEMES = {"hdfs": "hdfs", "s3": "s3", "s3a": "s3", "gs": "gs"}
 _SHOWN = 300  # characters of a location, in a message
-_NOTES = ("readme", "license", "licence")
 
 
 class Location(NamedTuple):
@@ -162,7 +162,7 @@ def _stored(location: Location) -> Iterator[File]:
 
 def _is_data(name: str) -> bool:
     is_hadoops = name.startswith("_") and "=" not in name
-    return not (name.startswith(".") or is_hadoops or name.lower().partition(".")[0] in _NOTES)
+    return not (is_hadoops or is_note(name))
 
 
 def _cause(error: Exception) -> str:

@@ -11,7 +11,7 @@ from mining.baskets.reading import ReadingOptions
 from runtime.computation import TimeLimit, request_model
 from runtime.errors import InvalidError
 from runtime.text import json_object
-from service.api.jobs import JOB_RESPONSES, JobHeaders, moment, submitted
+from service.api.jobs import JOB_RESPONSES, JobHeaders, submitted
 from service.api.paging import Paged, keyed_page
 from service.api.routing import (
     Input,
@@ -29,6 +29,7 @@ from service.datasets import analysing, keeping, located, making
 from service.datasets.analyses import ANALYSES, Analysis
 from service.jobs.queue import Order
 from service.store import datasets
+from service.times import moment
 
 routes = blueprint("Datasets", "Baskets to mine. A data set never changes, and each POST answers with a job.")
 

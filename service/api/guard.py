@@ -1,5 +1,6 @@
 """Decides, before any view runs, whether the caller may ask this."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from flask import Flask, Response, current_app, g, request
@@ -10,7 +11,7 @@ from service.api import problems
 from service.api.routing import context
 from service.context import Context
 from service.jobs.failures import failure_of
-from service.store import keys, usage
+from service.store import jobs, keys, usage
 from service.store.keys import Key, Scope
 
 SECURITY_SCHEMES: dict[str, Any] = {
@@ -34,21 +35,31 @@ def scope_for(method: str, view: object) -> Scope:
     return getattr(view, "scope", "read" if method in ("GET", "HEAD", "OPTIONS") else "write")
 
 
-def objection_to_body(service: Context, authorization: str, upload_bytes: int | None) -> LockedroomError | None:
-    """Why a large body is not worth receiving. The request then comes without it, only to be refused."""
+def objection_to_body(service: Context, head: Mapping[str, str], upload_bytes: int | None) -> LockedroomError | None:
+    """Why a large body is not worth receiving. The request then comes without it, only to be refused.
+
+    `head` has the method and the headers, by their names in WSGI.
+    """
     try:
-        key = _key_in_use(service, authorization)
+        key = _key_in_use(service, head.get("HTTP_AUTHORIZATION", ""))
         if key is None:
-            return _NOT_ADMITTED if keys.any_exists(service.database) else None
+            is_shut_out = loopback.objection_to_head(head) or keys.any_exists(service.database)
+            return _NOT_ADMITTED if is_shut_out else None
         if upload_bytes is not None:
             if not keyring.allows(key, "write"):
                 return _NOT_ADMITTED
-            with service.database.connect() as connection:
-                limit = keyring.limits_of(key, service.settings)["max_storage_bytes"]
-                usage.check_room(connection, key.owner, limit, upload_bytes)
+            _check_room(service, key, upload_bytes, head.get("HTTP_IDEMPOTENCY_KEY"))
     except LockedroomError as error:
         return error
     return None
+
+
+def _check_room(service: Context, key: Key, upload_bytes: int, idempotency_key: str | None) -> None:
+    """An upload that is sent again takes no further room."""
+    with service.database.connect() as connection:
+        if not (idempotency_key and jobs.find_by_key(connection, key.owner, idempotency_key)):
+            limit = keyring.limits_of(key, service.settings)["max_storage_bytes"]
+            usage.check_room(connection, key.owner, limit, upload_bytes)
 
 
 def _check_body() -> Response | None:
@@ -57,15 +68,15 @@ def _check_body() -> Response | None:
 
 
 def _admit() -> Response | None:
-    objection = loopback.objection(request.environ)
     is_public = request.blueprint in _PUBLIC_BLUEPRINTS
-    if request.endpoint == "health.live" or (is_public and objection is None):
+    if request.endpoint == "health.live" or (is_public and not loopback.objection(request.environ)):
         return None
     service, authorization = context(), request.headers.get("Authorization", "")
     if key := None if is_public else _key_in_use(service, authorization):
         g.key = key
         return _refusal_of(key)
     if not keys.any_exists(service.database):
+        objection = loopback.objection(request.environ)
         return None if objection is None else _refusal(403, *objection)
     if is_public:
         return None

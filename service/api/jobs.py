@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, Literal
 
 import pyarrow as pa
@@ -21,6 +21,7 @@ from service.jobs import rows
 from service.jobs.filters import Filter, chosen_rows
 from service.jobs.queue import Allowance, Order
 from service.store import jobs
+from service.times import moment
 
 routes = blueprint("Jobs", "Work that may outlast its request.")
 
@@ -223,10 +224,6 @@ def _whole(job: jobs.Job, status: int = 200) -> Response:
     return Response(
         b'%b,"result":%b}' % (head[:-1], context().jobs.whole_result(job)), status, content_type="application/json"
     )
-
-
-def moment(seconds: float | None) -> datetime | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
 
 
 def _shown(job: jobs.Job) -> dict[str, Any]:

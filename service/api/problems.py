@@ -4,13 +4,14 @@ import logging
 from http import HTTPStatus
 from typing import Any
 
-from flask import Flask, Response, request
+from flask import Flask, Response, g, request
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, RequestEntityTooLarge
 
 from runtime import errors
 from runtime.errors import LockedroomError, quoted
+from service.access import loopback
 from service.jobs.failures import OUR_FAULT, Failure, failure_of, storage_failed
 
 MEDIA_TYPE = "application/problem+json"
@@ -69,9 +70,17 @@ def respond(problem: dict[str, Any]) -> Response:
 
 
 def install(app: Flask) -> None:
-    app.register_error_handler(LockedroomError, lambda error: respond(document_for(failure_of(error))))
+    app.register_error_handler(LockedroomError, _own_error)
     app.register_error_handler(HTTPException, _framework_error)
     app.register_error_handler(Exception, _unexpected_error)
+
+
+def _own_error(error: LockedroomError) -> Response:
+    """Why the database failed may name its host and its user, which are not for a stranger to know."""
+    if error.code == "database_unavailable" and "key" not in g and loopback.objection(request.environ):
+        log.warning("%s", error.detail)
+        error = errors.UnavailableError("The database failed; the server's log says why. Try again.", code=error.code)
+    return respond(document_for(failure_of(error)))
 
 
 def _framework_error(error: HTTPException) -> Response:

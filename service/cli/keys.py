@@ -2,13 +2,13 @@
 
 import contextlib
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 import click
 from pydantic import ByteSize, TypeAdapter, ValidationError
 
 from service.cli.terminal import json_option, note, say, say_json, say_table
+from service.times import moment
 
 if TYPE_CHECKING:
     from service.settings import Settings
@@ -73,7 +73,7 @@ def list_keys(as_json: bool) -> None:
         shown = [
             key._asdict()
             | keyring.limits_of(key, settings)
-            | {"created_at": _moment(key.created_at), "revoked_at": _moment(key.revoked_at)}
+            | {"created_at": moment(key.created_at), "revoked_at": moment(key.revoked_at)}
             for key in keyring.every(database)
         ]
     if as_json:
@@ -97,10 +97,6 @@ def revoke(key: str) -> None:
         say(f"The key {revoked.id} ({revoked.name}) is revoked.")
         if all(each.revoked_at for each in keyring.every(database)):
             note("No key is left, and the service stays locked until you make one.")
-
-
-def _moment(seconds: float | None) -> datetime | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
 
 
 def _row(key: dict[str, Any]) -> list[object]:

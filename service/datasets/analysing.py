@@ -8,11 +8,12 @@ from pydantic import BaseModel
 from mining import Baskets, Result, SparkBaskets
 from mining.spark import cluster
 from runtime.computation import request_model
+from runtime.machine import cores
 from service.datasets import keeping, located
 from service.datasets.analyses import ANALYSES
 from service.jobs.queue import Order, check_ceiling
 from service.jobs.task import Task
-from service.settings import CORES, Settings
+from service.settings import Settings
 from service.store.datasets import Dataset
 
 
@@ -22,7 +23,7 @@ def order(settings: Settings, name: str, dataset: Dataset, checked: BaseModel, k
     check_ceiling("max_rows", given.get("max_rows"), settings.max_result_rows, "MAX_RESULT_ROWS")
     keywords = {keyword: value for keyword, value in keywords.items() if keyword != "time_limit"}
     if given.get("threads"):
-        keywords["threads"] = min(given["threads"], CORES)
+        keywords["threads"] = min(given["threads"], cores())
     request: dict[str, Any] = {"dataset": dataset.id, "keywords": keywords}
     if "location" in dataset.description:
         located.check_analysis(settings, dataset.description, name, given)

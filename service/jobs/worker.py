@@ -9,8 +9,10 @@ import os
 import signal
 import sys
 import threading
+from pathlib import Path
 
 _LOWEST_PRIORITY = 19
+_FIRST_TO_GO = "1000"
 _PR_SET_PDEATHSIG = 1
 
 
@@ -19,6 +21,8 @@ def main() -> None:
     if sys.platform == "linux":
         with contextlib.suppress(OSError):  # a request that wakes then takes the core at once
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+        with contextlib.suppress(OSError):  # when memory runs out, the system ends a worker and spares the server
+            Path("/proc/self/oom_score_adj").write_text(_FIRST_TO_GO)
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # works even while a library holds the GIL
     threading.Thread(target=_end_with_parent, name="lifeline", daemon=True).start()
 

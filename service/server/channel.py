@@ -57,7 +57,8 @@ class _Parser(HTTPRequestParser):
         is_body_next = self.headers_finished and not (was_in_body or self.completed)
         if is_body_next and (self.chunked or self.content_length > _LARGEST_UNASKED_BYTES):
             upload_bytes = self.content_length if self.is_upload else None
-            self.objection = self.adj.objection_to_body(self.headers.get("AUTHORIZATION", ""), upload_bytes)
+            head = {f"HTTP_{name}": value for name, value in self.headers.items()} | {"REQUEST_METHOD": self.command}
+            self.objection = self.adj.objection_to_body(head, upload_bytes)
         if self.error or self.objection:
             self.completed = True
             self.expect_continue = False  # or waitress would ask for the body that it has just refused

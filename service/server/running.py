@@ -93,9 +93,9 @@ class Server:
             self._oversee()
         jobs.stop(patience=deadline - time.monotonic())
 
-    def _objection_to_body(self, authorization: str, upload_bytes: int | None) -> LockedroomError | None:
+    def _objection_to_body(self, head: dict[str, str], upload_bytes: int | None) -> LockedroomError | None:
         """No socket is watched meanwhile. So if the database is slow, the body is received, and judged afterwards."""
-        answer = self._asker.submit(guard.objection_to_body, self._context, authorization, upload_bytes)
+        answer = self._asker.submit(guard.objection_to_body, self._context, head, upload_bytes)
         try:
             return answer.result(_ASKING_SECONDS)
         except TimeoutError:

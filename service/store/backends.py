@@ -12,7 +12,7 @@ from filelock import FileLock
 from sqlalchemy import URL, Connection, Table, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from runtime.errors import InvalidError
+from runtime.errors import InvalidError, how_to_install
 from service.settings import Settings
 
 BUSY_SECONDS = 30
@@ -67,7 +67,7 @@ class Postgres:
         try:
             self.engine = create_engine(url, isolation_level="AUTOCOMMIT", pool_pre_ping=True, **_POOL)
         except ImportError as error:
-            raise _unusable("PostgreSQL needs its driver; install Lockedroom with the extra `postgres`") from error
+            raise _unusable(f"PostgreSQL needs {how_to_install('postgres')}") from error
         event.listen(self.engine, "connect", self._set_up)
 
     def begin_reading(self, connection: Connection) -> None:

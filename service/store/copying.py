@@ -63,8 +63,10 @@ def counts(connection: Connection) -> dict[str, int]:
 
 
 def _copy(source: Connection, target: Connection, into: Database, table: Table, wanted: ColumnElement[bool]) -> None:
-    rows = source.execute(select(table).where(wanted).order_by(*table.primary_key))
-    for part in rows.partitions(_ROWS_AT_ONCE.get(table, _PLAIN_ROWS_AT_ONCE)):
+    """`source` is in a transaction, outside which PostgreSQL keeps no cursor."""
+    query = select(table).where(wanted).order_by(*table.primary_key)
+    rows = source.execute(query.execution_options(yield_per=_ROWS_AT_ONCE.get(table, _PLAIN_ROWS_AT_ONCE)))
+    for part in rows.partitions():
         if table is ratings:
             into.backend.insert_many(target, table, part)
         else:

@@ -12,7 +12,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from runtime.errors import InvalidError, UnavailableError
+from runtime.errors import InvalidError, UnavailableError, how_to_install
 from service.logs import redacted
 from service.settings import Settings
 
@@ -133,7 +133,7 @@ class Remote:
         except Exception as error:
             raise InvalidError(
                 f"LOCKEDROOM_FILES_URL cannot be used: {redacted(str(error))}. "
-                "It needs the extra `celery`, and the package for its scheme, such as s3fs.",
+                f"It needs the package for its scheme, such as s3fs, and {how_to_install('celery')}.",
                 code="invalid_setting",
             ) from None
         self._root = root.rstrip("/")

@@ -11,7 +11,8 @@ from runtime import budget
 from runtime.arrays import Ints
 from runtime.budget import advance, atomic_add, atomic_load, must_stop
 from runtime.jit import kernel, step
-from runtime.threads import cores, in_threads
+from runtime.machine import cores
+from runtime.threads import in_threads
 from solvers.search.outcome import MAX_BYTES, Outcome
 from solvers.search.space import FAR, NO_MOVE, Space, State, copy_state, noted
 

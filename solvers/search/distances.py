@@ -13,7 +13,8 @@ from runtime.arrays import Ints
 from runtime.bits import equal_bytes
 from runtime.budget import atomic_add, must_stop
 from runtime.jit import kernel, step
-from runtime.threads import cores, in_threads
+from runtime.machine import cores
+from runtime.threads import in_threads
 from solvers.search.words import lowest, without_lowest
 
 UNREACHED = 255

@@ -7,14 +7,22 @@ import socket
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
-from tests.service.conftest import SAMPLES, SCRIPT, serving
+from tests.service.conftest import ASYNC, SAMPLES, SCRIPT, serving
 
 
 def fetched(url):
     with urlopen(url) as response:
         return json.load(response)
+
+
+def answer_to_upload(port, headers):
+    """The first status that a client hears, when it asks whether to send a large body."""
+    head = f"POST /api/v1/datasets HTTP/1.1\r\n{headers}\r\nContent-Length: 900000000\r\nExpect: 100-continue"
+    with socket.create_connection(("127.0.0.1", port), timeout=30) as connection:
+        connection.sendall(f"{head}\r\n\r\n".encode())
+        return int(connection.makefile("rb").readline().split()[1])
 
 
 def dribble(connections):
@@ -64,14 +72,17 @@ def test_a_large_body_that_would_be_refused_is_not_asked_for(on_sample, command,
     def key(*options):
         return command("keys", "create", "ann", "--scope", *options).stdout.strip()
 
-    cases = {"none": 401, key("read"): 403, key("write", "--max-storage-bytes", "1MB"): 413, key("write"): 100}
     with serving() as (_, address, _):
         port = int(address.rpartition(":")[2])
-        for secret, status in cases.items():
-            head = f"Authorization: Bearer {secret}\r\nContent-Length: 900000000\r\nExpect: 100-continue"
-            with socket.create_connection(("127.0.0.1", port), timeout=30) as connection:
-                connection.sendall(f"POST /api/v1/datasets HTTP/1.1\r\n{head}\r\n\r\n".encode())
-                assert connection.makefile("rb").readline().split()[1] == b"%d" % status
+        assert [answer_to_upload(port, head) for head in ("Host: localhost", "Origin: null")] == [100, 403]
+        small = key("write", "--max-storage-bytes", "1MB")
+        for secret, status in {"none": 401, key("read"): 403, small: 413, key("write"): 100}.items():
+            assert answer_to_upload(port, f"Authorization: Bearer {secret}") == status
+        headers = {"Authorization": f"Bearer {small}", "Idempotency-Key": "sent", **ASYNC}
+        urlopen(Request(f"{address}/api/v1/datasets", b"tea,jam", headers)).close()
+        heads = [f"Authorization: Bearer {small}\r\nIdempotency-Key: {name}" for name in ("sent", "new")]
+        assert [answer_to_upload(port, head) for head in heads] == [100, 413]
+
         eager = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
         eager.request("POST", "/api/v1/datasets", b"GET / HTTP/1.1\r\n\r\n" * 1_000_000)
         assert json.load(eager.getresponse())["code"] == "key_required"

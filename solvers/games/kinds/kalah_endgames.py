@@ -9,8 +9,9 @@ from runtime import budget
 from runtime.arrays import Ints
 from runtime.budget import advance, must_stop
 from runtime.jit import kernel, portable, step
+from runtime.machine import cores
 from runtime.tables import cached_table
-from runtime.threads import cores, in_threads
+from runtime.threads import in_threads
 from solvers.games.rules import TURN, Position, Row, Rules, copy_position
 
 RING = 1  # where a position's pits begin

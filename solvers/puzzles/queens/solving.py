@@ -10,7 +10,8 @@ from runtime import budget
 from runtime.arrays import Ints
 from runtime.computation import TimeLimit, computation
 from runtime.errors import InvalidError, TooLargeError, quoted
-from runtime.threads import Threads, cores
+from runtime.machine import cores
+from runtime.threads import Threads
 from solvers.answer import ensure
 from solvers.puzzles.answers import ALGORITHM, COMPARE
 from solvers.puzzles.attempts import Attempt, ComparedAnswer, Method, attempt_each

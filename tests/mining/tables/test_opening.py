@@ -81,6 +81,7 @@ FORMS = {
     "windows": written().encode("cp1252"),
     "gzip": gzip.compress(written().encode()),
     "zip": zipped(**{"a.csv": written(), "README.txt": "x", "__MACOSX/._a.csv": "x"}),
+    "zip, named like a note": zipped(**{"licensed_goods.csv": written(), "LICENSE": "x"}),
     "xlsx": workbook([["Stock"], [], *ROWS[:3], [9.0, "X", 3]]),
     "parquet": pd.DataFrame({"id": ["007", "NA", "9"], "title": [r[1] for r in ROWS[1:]], "price": [4.5, None, 3]})
     .astype({"id": "category"})

@@ -5,6 +5,7 @@ import zipfile
 import pytest
 
 from service.backups import making, restoring
+from service.backups.archive import DATABASE, scratch_home
 from service.settings import Settings
 from tests.service.conftest import ASYNC, PATIENT, SAMPLES, until
 
@@ -49,6 +50,14 @@ def test_a_running_service_goes_back_and_nothing_is_lost(api, command, load, hom
 
     succeeds(command("restore", *home.glob("before-restore-*.zip"), "--no-backup"))
     assert (api.ids("/datasets"), api.get("/books/1")["title"]) == ([newer], "Another Novel")
+
+
+def test_a_backup_clears_what_a_killed_one_left_but_not_what_another_is_writing(on_sample, command, tmp_path):
+    with scratch_home(Settings(), tmp_path) as in_use:
+        (in_use.home / DATABASE).touch()
+        shutil.copytree(in_use.home, tmp_path / ".lockedroom-killed")
+        succeeds(command("backup", tmp_path / "backup.zip"))
+        assert list(tmp_path.glob(".lockedroom-*")) == [in_use.home]
 
 
 def test_a_restore_neither_revives_a_key_nor_opens_the_service(api, command, tmp_path):

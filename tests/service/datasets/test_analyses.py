@@ -5,8 +5,8 @@ import pytest
 from jsonschema import Draft202012Validator
 
 import mining
+from runtime.machine import cores
 from service.datasets.analyses import ANALYSES
-from service.settings import CORES
 from tests.service.conftest import PATIENT, SAMPLES
 
 
@@ -79,7 +79,7 @@ def test_the_settings_bound_rows_and_threads(api):
     assert (refusal.status_code, "5,000" in refusal.json["detail"]) == (413, True)
     job = analysed(api, dataset, "itemsets", min_count=1, count_only=True, threads=64).json
     assert (job["result"]["total"], job["result"]["rows"]) == (2**13 - 1, [])
-    assert api.context.jobs.get("local", job["id"]).request["keywords"]["threads"] == min(CORES, 64)
+    assert api.context.jobs.get("local", job["id"]).request["keywords"]["threads"] == min(cores(), 64)
 
 
 def test_an_analysis_of_simulated_readers_says_so(api):

@@ -75,6 +75,8 @@ def test_the_service_outlasts_its_database(postgres_stores, use, home, load, con
         response = api.send(method, path, data="{}")
         assert (response.status_code, response.json["code"]) == (503, "database_unavailable")
     assert [api.client.get(f"/health/{probe}").status_code for probe in ("live", "ready")] == [200, 503]
+    own, strangers = (api.client.get("/health/ready", headers={"Host": host}).text for host in ("localhost", "other"))
+    assert (name in own, name in strangers, "database_unavailable" in strangers) == (True, False, True)
 
     on_server(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     assert (api.get("/readers")["items"], api.ids("/jobs")) == ([], [job["id"]])
