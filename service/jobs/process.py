@@ -40,6 +40,7 @@ class WorkerProcess:
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
                 process_group=0,  # out of reach of Ctrl-C; a session of its own would undo the low priority
             )
+        self._gauge = psutil.Process(self._process.pid)
         self.is_ready = False
         self.is_alive = True
         self._unsent: Job | None = None
@@ -89,7 +90,7 @@ class WorkerProcess:
     @property
     def resident_bytes(self) -> int:
         try:
-            return int(psutil.Process(self._process.pid).memory_info().rss)
+            return int(self._gauge.memory_info().rss)
         except psutil.Error:
             return 0
 

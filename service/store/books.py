@@ -15,6 +15,7 @@ from service.store.texts import check_key
 Origin = Literal["sample", "loaded", "entered"]
 
 _FIELDS = [field.name for field in fields(Book)]
+_IDS = select(books.c.key, books.c.id).where(books.c.key.in_(bindparam("keys", expanding=True)))
 
 
 class StoredBook(NamedTuple):
@@ -38,8 +39,7 @@ def is_empty(connection: Connection) -> bool:
 
 def all_present(connection: Connection, ids: Mapping[int, str]) -> bool:
     """Whether each of these keys still names the book with that id."""
-    query = select(books.c.key, books.c.id)
-    found = (row for chunk in in_chunks(list(ids)) for row in connection.execute(query.where(books.c.key.in_(chunk))))
+    found = (row for chunk in in_chunks(list(ids)) for row in connection.execute(_IDS, {"keys": chunk}))
     return set(map(tuple, found)) == ids.items()
 
 

@@ -22,6 +22,11 @@ _ALL_VERDICTS = (
 )
 _VERDICTS = _ALL_VERDICTS.where(_IS_NAMED)
 _IS_PAIR = (ratings.c.reader_key == bindparam("reader_key")) & (ratings.c.book_key == bindparam("book_key"))
+_REMOVE_RATING = delete(ratings).where(_IS_PAIR)
+_ENTER_RATING = insert(ratings).values(load_key=ENTERED)
+_IS_AMONG = (readers.c.owner == bindparam("whose")) & readers.c.name.in_(bindparam("names", expanding=True))
+_KNOWN = select(readers.c.name, readers.c.key, readers.c.entered).where(_IS_AMONG)
+_MARK_ENTERED = update(readers).where(_IS_AMONG).values(entered=True)
 
 
 class Verdict(NamedTuple):
@@ -70,13 +75,14 @@ def keys_of(connection: Connection, owner: str, names: Sequence[str], *, entered
         check_key(name, "The reader's name")
     keys: dict[str, int] = {}
     for chunk in in_chunks(names):
-        named = (readers.c.owner == owner) & readers.c.name.in_(chunk)
-        known = set(connection.scalars(select(readers.c.name).where(named)))
-        if missing := [{"owner": owner, "name": name, "entered": entered} for name in chunk if name not in known]:
+        named = {"whose": owner, "names": chunk}
+        known = connection.execute(_KNOWN, named).all()
+        keys.update((name, key) for name, key, _ in known)
+        if entered and not all(has_entered for *_, has_entered in known):
+            connection.execute(_MARK_ENTERED, named)
+        if missing := [{"owner": owner, "name": name, "entered": entered} for name in chunk if name not in keys]:
             connection.execute(insert(readers), missing)
-        if entered:
-            connection.execute(update(readers).where(named & ~readers.c.entered).values(entered=True))
-        keys.update(connection.execute(select(readers.c.name, readers.c.key).where(named)).all())
+            keys.update((name, key) for name, key, _ in connection.execute(_KNOWN, named))
     return [keys[name] for name in names]
 
 
@@ -98,13 +104,13 @@ def enter(connection: Connection, entered: Mapping[tuple[int, int], Verdict]) ->
     """Store a verdict for each pair of reader key and book key, in place of any earlier one."""
     pairs = [{"reader_key": reader, "book_key": book} for reader, book in entered]
     if pairs:
-        connection.execute(delete(ratings).where(_IS_PAIR), pairs)
+        connection.execute(_REMOVE_RATING, pairs)
         rows = [pair | verdict._asdict() for pair, verdict in zip(pairs, entered.values(), strict=True)]
-        connection.execute(insert(ratings).values(load_key=ENTERED), rows)
+        connection.execute(_ENTER_RATING, rows)
 
 
 def remove_rating(connection: Connection, reader_key: int, book_key: int) -> None:
-    connection.execute(delete(ratings).where(_IS_PAIR), {"reader_key": reader_key, "book_key": book_key})
+    connection.execute(_REMOVE_RATING, {"reader_key": reader_key, "book_key": book_key})
 
 
 def remove(connection: Connection, owner: str, name: str) -> None:

@@ -17,6 +17,9 @@ class Revisions(NamedTuple):
 
 
 _CURRENT = select(*(library.c[name] for name in Revisions._fields))
+_CHANGED = update(library).values(revision=library.c.revision + 1)
+# With other books, the same files may load differently.
+_BOOKS_CHANGED = _CHANGED.values(books_revision=library.c.books_revision + 1, last_load=None)
 
 
 def current(connection: Connection) -> Revisions:
@@ -30,9 +33,7 @@ def latest(database: Database) -> Revisions:
 
 def note_change(connection: Connection, *, books: bool = False) -> None:
     """Comes first in every write of books or ratings, since it also makes writers take turns."""
-    changed = {"revision": library.c.revision + 1, "books_revision": library.c.books_revision + int(books)}
-    # With other books, the same files may load differently.
-    connection.execute(update(library).values({**changed, "last_load": None} if books else changed))
+    connection.execute(_BOOKS_CHANGED if books else _CHANGED)
 
 
 def note_load(connection: Connection, fingerprint: str) -> None:
