@@ -58,11 +58,14 @@ class Turns:
             if self._leader is call and self._answering_since is not None:
                 self._call_next()
 
-    def pass_on_if_slow(self) -> None:
-        """To be called at least once a turn."""
+    def pass_on_if_slow(self) -> float:
+        """Returns the seconds after which to call it again."""
         with self._lock:
-            if self._answering_since is not None and time.monotonic() - self._answering_since > TURN_SECONDS:
-                self._call_next()
+            taken = 0 if self._answering_since is None else time.monotonic() - self._answering_since
+            if taken < TURN_SECONDS:
+                return TURN_SECONDS - taken
+            self._call_next()
+            return TURN_SECONDS
 
     def _call_next(self) -> None:
         self._leader, self._answering_since = self._idle.pop(), None

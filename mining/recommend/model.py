@@ -57,6 +57,8 @@ class Model:
 
     def extended(self, books: int) -> "Model":
         """The same model for a catalogue that has grown to `books`, at its end."""
+        if books == len(self.tallies.readers):
+            return self
         added = (0, books - len(self.tallies.readers))
         return Model(
             self.tuning,

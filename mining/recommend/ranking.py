@@ -1,7 +1,6 @@
 """Scores the catalogue for one reader, and explains the books that come out on top."""
 
 import numpy as np
-import pandas as pd
 
 from mining.recommend import shelf, votes
 from mining.recommend.answers import Method, Mode, Recommendation
@@ -97,4 +96,8 @@ def _varied(appeal: Floats, catalogue: Catalogue) -> Floats:
 
 
 def _rank_within(group: Ints, values: Floats) -> Floats:
-    return np.asarray(pd.Series(values).groupby(group).rank(method="first", ascending=False), np.float64)
+    """From 1, for the largest value of its group. Of equals, the first comes first."""
+    order = np.lexsort((-values, group))
+    ranks = np.empty(len(order))
+    ranks[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order]) + 1
+    return ranks

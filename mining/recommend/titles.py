@@ -100,8 +100,10 @@ class TitleIndex:
     def _mistyped(self, title: str, authors: Sequence[str]) -> list[int]:
         key = names.title_key(title)
         typos = (len(key) >= 6) + (len(key) >= 14)
-        near = process.extract(key, self._titles, scorer=OSA.distance, score_cutoff=typos, limit=None)
-        found = [position for other, _, _ in near for position in self._by_title[other]]
+        found = self._by_title.get(key, [])
+        if typos:
+            near = process.extract(key, self._titles, scorer=OSA.distance, score_cutoff=typos, limit=None)
+            found = [position for other, _, _ in near for position in self._by_title[other]]
         books, numbers, place = self._catalogue.books, names.numbers_in(title), names.series_place(title)
         found = [at for at in found if names.numbers_in(books[at].title) == numbers]
         if place and not authors:

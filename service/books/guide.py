@@ -109,5 +109,6 @@ def _with_words(texts: pa.Array, query: str) -> Flags:
     found = np.full(len(texts), bool(words))
     for word in words:
         rows = np.flatnonzero(found)
-        found[rows] = pc.match_substring(texts.take(rows), f" {word}").to_numpy(zero_copy_only=False)
+        left = texts if len(rows) == len(texts) else texts.take(rows)
+        found[rows] = pc.match_substring(left, f" {word}").to_numpy(zero_copy_only=False)
     return found

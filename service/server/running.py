@@ -20,7 +20,7 @@ from service.api import guard
 from service.context import Context
 from service.server.channel import Channel
 from service.server.polling import Poller
-from service.turns import TURN_SECONDS, Turns
+from service.turns import Turns
 
 _LAST_WORDS_SECONDS = 2  # for the answers of those who waited to the end
 _ASKING_SECONDS = 0.5
@@ -80,8 +80,7 @@ class Server:
             self._drain()
 
     def _oversee(self) -> None:
-        time.sleep(TURN_SECONDS / 2)
-        self._turns.pass_on_if_slow()
+        time.sleep(self._turns.pass_on_if_slow())
 
     def _drain(self) -> None:
         seconds, jobs = self._context.settings.drain_time, self._context.jobs
