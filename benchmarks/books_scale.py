@@ -38,6 +38,15 @@ def generate(folder: Path, books: int, ratings: int) -> None:
     rows.to_csv(folder / "ratings.csv", index=False)
 
 
+def generated_load(folder: Path, books: int, ratings: int) -> list[object]:
+    """Writes the files, and returns the command that loads them."""
+    # In a process of its own, or the commands would inherit its peak memory.
+    generator = multiprocessing.Process(target=generate, args=(folder, books, ratings))
+    generator.start()
+    generator.join()
+    return ["load", "--books", folder / "books.csv", "--ratings", folder / "ratings.csv"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--books", type=int, default=100_000)
@@ -45,11 +54,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        # In a process of its own, or the commands would inherit its peak memory.
-        generator = multiprocessing.Process(target=generate, args=(folder, arguments.books, arguments.ratings))
-        generator.start()
-        generator.join()
-        seconds, memory = run(folder, "load", "--books", folder / "books.csv", "--ratings", folder / "ratings.csv")
+        seconds, memory = run(folder, *generated_load(folder, arguments.books, arguments.ratings))
         print(f"load and fit: {seconds:.0f} s, {memory:.2f} GB at the peak", flush=True)
         began = time.perf_counter()
         with serving(folder) as connection:

@@ -17,16 +17,16 @@ SCRIPT = Path(sys.executable).with_name("lockedroom")
 Request = tuple[str, str, bytes | None]
 
 
-def environment(home: Path) -> dict[str, str]:
+def environment(home: Path, database_url: str = "") -> dict[str, str]:
     """With nothing that leads to the user's own data."""
-    shared = {f"LOCKEDROOM_{part}_URL": "" for part in ("DATABASE", "REDIS", "FILES")}
+    shared = {"LOCKEDROOM_DATABASE_URL": database_url, "LOCKEDROOM_REDIS_URL": "", "LOCKEDROOM_FILES_URL": ""}
     return {**os.environ, **shared, "LOCKEDROOM_HOME": str(home)}
 
 
-def run(home: Path, *arguments: object) -> tuple[float, float]:
+def run(home: Path, *arguments: object, database_url: str = "") -> tuple[float, float]:
     """The command's wall seconds, and its peak resident memory in GB."""
     began = time.perf_counter()
-    process = subprocess.Popen([SCRIPT, *map(str, arguments)], env=environment(home))
+    process = subprocess.Popen([SCRIPT, *map(str, arguments)], env=environment(home, database_url))
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"lockedroom {arguments[0]} failed")
@@ -34,10 +34,10 @@ def run(home: Path, *arguments: object) -> tuple[float, float]:
 
 
 @contextlib.contextmanager
-def serving(home: Path) -> Iterator[http.client.HTTPConnection]:
+def serving(home: Path, database_url: str = "") -> Iterator[http.client.HTTPConnection]:
     command = [SCRIPT, "serve", "--port", "0"]
     with subprocess.Popen(
-        command, env=environment(home), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        command, env=environment(home, database_url), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as process:
         try:
             port = int(re.search(r":(\d+)$", process.stdout.readline())[1])
