@@ -20,8 +20,9 @@ def serve(host: str, port: int) -> None:
     from service.access import keyring, loopback
     from service.app import app_for
     from service.context import Context
-    from service.server import Server, listen
+    from service.server import Server, heap, listen
 
+    heap.give_freed_memory_back()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with listen(host, port) as bound, Context() as context:
         logs.set_up(context.settings.log_level)

@@ -2,11 +2,9 @@
 
 import contextlib
 import copy
-import ctypes
 import logging
 import signal
 import socket
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -25,7 +23,6 @@ from service.turns import Turns
 _LAST_WORDS_SECONDS = 2  # for the answers of those who waited to the end
 _ASKING_SECONDS = 0.5
 _IDLE_SECONDS = 0.3  # a client that has just connected is about to ask
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +47,6 @@ class Server:
     def __init__(self, app: Flask, bound: socket.socket) -> None:
         self._context: Context = app.extensions["lockedroom"]
         settings = self._context.settings
-        _give_freed_memory_back()
         self._poller, self._turns = Poller(), Turns(settings.threads, self._watch)
         self._drained, self._asker = threading.Event(), ThreadPoolExecutor(1)
         waitress: Any = create_server(
@@ -126,10 +122,3 @@ class Server:
         self._waitress.accepting = False
         self._waitress.del_channel()
         self._waitress.socket.close()
-
-
-def _give_freed_memory_back() -> None:
-    """glibc would keep what a large body once took, for each thread that has had one."""
-    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
-        tune(_M_MMAP_THRESHOLD, 4 << 20)
-        tune(_M_TRIM_THRESHOLD, 8 << 20)
