@@ -2,7 +2,7 @@
 
 statement = {name ":=" sum ";"} sum [relation sum]
 sum       = product {("+" | "-" | "+-") product}
-product   = factor {("x" | "/") factor}
+product   = factor {("x" | "/" | "÷") factor}
 factor    = ("+" | "-" | "+-" | "tiny" | "miny") factor | atom {star | up | down}
 atom      = ["-"] number ["/" number] | star | up | down | name | "(" sum ")" | "{" options {bars options} "}"
 """
@@ -82,7 +82,7 @@ class _Parser:
 
     def _product(self) -> Call[Value]:
         value: Value = yield self._factor()
-        while operator := self._take("times", "/"):
+        while operator := self._take("times", "/", "divided"):
             other: Value = yield self._factor(is_divisor=operator.kind == "/")
             with _placed(operator):
                 if operator.kind == "times":

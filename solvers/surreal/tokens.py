@@ -11,7 +11,7 @@ MAX_LENGTH = 1_000_000
 MAX_NESTING = 5_000
 MAX_BARS = 8
 
-_LOOKALIKES = str.maketrans("\u2212\u2013\u2217\u22c6\u2605\u2223\u2044\u00f7", "--***|//")
+_LOOKALIKES = str.maketrans("\u2212\u2013\u2217\u22c6\u2605\u2223\u2044", "--***|/")
 _PATTERNS = {
     "space": " +",
     "name": "g[0-9]+",
@@ -23,6 +23,7 @@ _PATTERNS = {
     "miny": "miny|⧿",
     "switch": r"\+/?-|±",
     "times": "[x\u00d7·⋅]|times",
+    "divided": r"÷|(?<= )/(?= *-?[0-9]+/[0-9])",  # it parts two fractions, and is the bar of neither
     "relation": r"[<>=!]=|[<>=≤≥≠?‖∥]",
     "bars": r"\|+",
     "mark": r":=|[-+/,;(){}]",
@@ -31,7 +32,7 @@ _PATTERNS = {
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), re.IGNORECASE | re.ASCII)
 _ENDS_A_VALUE = {"name", "number", "star", "up", "down", ")", "}"}
 _FACTOR = re.compile(r" *[0-9.({½¼¾⅛⅜⅝⅞]")
-_SPACED_FACTOR = re.compile(r" +(?:(?:\+?-|±)?[^-+±\s,;|)}<>=!≤≥≠?‖∥/])")
+_SPACED_FACTOR = re.compile(r" +(?:(?:\+?-|±)?[^-+±\s,;|)}<>=!≤≥≠?‖∥/÷])")
 _SIGNED_NUMBER = re.compile(r"-[0-9.]")
 
 
