@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 
 from runtime.arrays import Ints
 from runtime.errors import InvalidError, quoted
@@ -29,7 +29,10 @@ class ColoredBlock(BaseModel):
     color: str = Field(min_length=1, max_length=100, description="A character of the palette, or a colour's name.")
 
 
-Clue = list[Length | ColoredBlock]
+# So an error speaks only of the form that was given. It leaves out a tag that is the name of a type.
+_PLAIN, _COLORED = Tag("int"), Tag("dict[str,any]")
+_BY_FORM = Discriminator(lambda given: (_COLORED if isinstance(given, dict | ColoredBlock) else _PLAIN).tag)
+Clue = list[Annotated[Annotated[Length, _PLAIN] | Annotated[ColoredBlock, _COLORED], _BY_FORM]]
 Clues = Annotated[
     list[Annotated[Clue, Field(max_length=2 * MAX_SIDE)]],
     Field(min_length=1, max_length=MAX_SIDE, description="Each line's blocks, in order."),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Discriminator, Field, PlainValidator, WithJsonSchema
+from pydantic import Discriminator, Field, PlainValidator, Tag, WithJsonSchema
 
 from runtime.arrays import Floats
 from runtime.errors import TooLargeError
@@ -90,5 +90,6 @@ def as_list(given: Any) -> Any:
     return [given] if isinstance(given, str) else given
 
 
-# With it, an error speaks only of the form that was given.
-LIST_OR_COUNT = Discriminator(lambda given: "count" if np.isscalar(given) else "values")
+# With these, an error speaks only of the form that was given. It leaves out a tag that is the name of a type.
+AS_LIST, AS_COUNT = Tag("list[float]"), Tag("int")
+LIST_OR_COUNT = Discriminator(lambda given: (AS_COUNT if np.isscalar(given) else AS_LIST).tag)

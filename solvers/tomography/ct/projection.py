@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import numpy as np
-from pydantic import BeforeValidator, Field, Tag
+from pydantic import BeforeValidator, Field
 
 from runtime.arrays import Floats
 from runtime.computation import TimeLimit, computation
@@ -11,6 +11,8 @@ from runtime.errors import TimeLimitError
 from solvers.answer import OUT_OF_TIME
 from solvers.tomography.ct.answers import Projection, listed
 from solvers.tomography.ct.fields import (
+    AS_COUNT,
+    AS_LIST,
     LIST_OR_COUNT,
     MAX_ANGLES,
     Angle,
@@ -29,8 +31,7 @@ def project(
     *,
     image: Annotated[Table, Field(description="Rows of values, top row first. In a picture, black is 0 and white 1.")],
     angles: Annotated[
-        Annotated[list[Angle], Field(min_length=1), Tag("values")]
-        | Annotated[int, Field(ge=1, le=MAX_ANGLES), Tag("count")],
+        Annotated[list[Angle], Field(min_length=1), AS_LIST] | Annotated[int, Field(ge=1, le=MAX_ANGLES), AS_COUNT],
         LIST_OR_COUNT,
         BeforeValidator(unwrapped),
         Field(description="In degrees; or how many to spread evenly over 180, or over 360 for a fan."),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
-from pydantic import BeforeValidator, Field, Tag
+from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from runtime.arrays import Floats
@@ -14,6 +14,8 @@ from solvers.answer import OUT_OF_TIME, ensure
 from solvers.tomography.ct import algebraic, regularised
 from solvers.tomography.ct.answers import Reconstruction, listed
 from solvers.tomography.ct.fields import (
+    AS_COUNT,
+    AS_LIST,
     LIST_OR_COUNT,
     MAX_LEVELS,
     MAX_SIZE,
@@ -32,8 +34,8 @@ from solvers.tomography.ct.regularised import Draft
 from solvers.tomography.ct.scan import Scan
 
 Method = Literal["auto", "fbp", "sirt", "sart", "tv", "dart"]
-_Values = Annotated[list[Level], Field(min_length=2, max_length=MAX_LEVELS), Tag("values")]
-_Count = Annotated[int, Field(ge=2, le=MAX_LEVELS), Tag("count")]
+_Values = Annotated[list[Level], Field(min_length=2, max_length=MAX_LEVELS), AS_LIST]
+_Count = Annotated[int, Field(ge=2, le=MAX_LEVELS), AS_COUNT]
 Levels = Annotated[
     Annotated[_Values | _Count, LIST_OR_COUNT] | None,
     BeforeValidator(unwrapped),

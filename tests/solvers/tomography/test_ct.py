@@ -143,6 +143,8 @@ def test_the_sample_survives_json_and_writes_its_picture(key):
         ({"sinogram": [[1, np.nan]]}, InvalidError, "column 2 is nan"),
         ({"geometry": "fan"}, InvalidError, "needs its distances"),
         ({"method": "dart"}, InvalidError, "levels"),
+        ({"levels": 1}, InvalidError, "^levels: "),
+        ({"levels": [0, "air"]}, InvalidError, r"^levels\[1\]: "),
         ({"sinogram": np.zeros((1, 5000))}, TooLargeError, "4,096"),
     ],
 )
