@@ -10,7 +10,6 @@ import math
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from runtime import budget
 from runtime.arrays import Ints
@@ -68,6 +67,8 @@ def with_piece(order: int, taken: int, count: int, place: int) -> int:
 
 def abstracted(space: Space, goal: State, pattern: Pattern) -> Abstraction:
     """The first cells of a state must be the piece on each place."""
+    from scipy import sparse  # slow to import
+
     running, count = budget.current(), len(pattern.pieces)
     roles = np.full(pattern.places, _OTHER)
     roles[list(pattern.pieces)], roles[pattern.anchor] = range(count), _ANCHOR

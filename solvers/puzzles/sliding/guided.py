@@ -7,7 +7,6 @@ import functools
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from runtime.arrays import Ints
 from runtime.bits import prefetch
@@ -131,6 +130,7 @@ def _partition(grid: Ints, blank: int) -> list[list[int]]:
 
 def _view(shape: Shape, pieces: list[int]) -> View:
     """Of the symmetric images of the pattern, the least one has the table."""
+    from scipy import ndimage  # slow to import
 
     def through(grid: Ints) -> View:
         places = np.argsort(grid.ravel())

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy import ndimage
 
 from solvers.tetris.board import Board
 
@@ -33,6 +32,8 @@ def least_pieces(picture: Board) -> int:
     A connected group of cells that is no multiple of 4 shares a piece with a cleared row, which lay between its rows,
     just under them or just over them. The fewest rows that serve all such groups are found greedily.
     """
+    from scipy import ndimage  # slow to import
+
     groups, _ = ndimage.label([[row >> x & 1 for x in range(picture.width)] for row in picture.rows or [0]])
     sizes = np.bincount(groups.ravel())[1:]
     spans = [rows for (rows, _), size in zip(ndimage.find_objects(groups), sizes, strict=True) if size % 4]
