@@ -1,5 +1,6 @@
 """Every solver. Each row here becomes a route, its schema, a kind of job and a command."""
 
+import functools
 import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple, get_type_hints
@@ -25,6 +26,10 @@ class Solver(NamedTuple):
     def answer_type(self) -> type[Answer]:
         answer_type: type[Answer] = get_type_hints(self.function)["return"]
         return answer_type
+
+
+def _of_tetris(function: Callable[..., Answer], example: dict[str, Any]) -> Solver:
+    return Solver(function, example, functools.partial(tetris.read, solver=function))
 
 
 _KEY = {"rows": [[3], [1, 1], [3], [1], [2], [1], [2]], "columns": [[3], [1, 5], [3, 1, 1]]}
@@ -63,12 +68,10 @@ SOLVERS = {
     "nonogram": Solver(nonogram.solve, _KEY, nonogram.read),
     "nonogram-hint": Solver(nonogram.hint, {**_KEY, "grid": ["###", *["???"] * 6]}, nonogram.read),
     "nonogram-design": Solver(nonogram.design, {"grid": ["#..#", ".##.", "#...", ".#.."]}, nonogram.read_picture),
-    "tetris-clear": Solver(tetris.clear, {"board": _OPENER, "queue": "TJIL", "hold": True}, tetris.read),
-    "tetris-percent": Solver(
-        tetris.percent, {"board": _OPENER, "pattern": "*p4", "lines": 4, "hold": True}, tetris.read
-    ),
-    "tetris-construct": Solver(tetris.construct, {"board": [".#.#.", "#...#", ".###."]}, tetris.read),
-    "tetris-play": Solver(tetris.play, {"board": _OPENER, "piece": "T", "preview": "LI"}, tetris.read),
+    "tetris-clear": _of_tetris(tetris.clear, {"board": _OPENER, "queue": "TJIL", "hold": True}),
+    "tetris-percent": _of_tetris(tetris.percent, {"board": _OPENER, "pattern": "*p4", "lines": 4, "hold": True}),
+    "tetris-construct": _of_tetris(tetris.construct, {"board": [".#.#.", "#...#", ".###."]}),
+    "tetris-play": _of_tetris(tetris.play, {"board": _OPENER, "piece": "T", "preview": "LI"}),
     "tomography": Solver(
         tomography.solve, {"row_sums": [2, 4, 3, 1], "column_sums": [1, 3, 4, 2]}, tomography.read_sums
     ),

@@ -6,9 +6,7 @@ from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from runtime.errors import InvalidError, MalformedError, quoted
-from runtime.text import Source
-from solvers.files import text_of
+from runtime.errors import InvalidError, quoted
 from solvers.tetris.fumen import WIDTH, read_fumen
 from solvers.tetris.pieces import NAMES
 
@@ -19,8 +17,6 @@ _PLAIN = str.maketrans(dict.fromkeys(_EMPTY, ".") | dict.fromkeys(_FILLED + _FIL
 _BITS = str.maketrans(".#", "01")
 _QUIZ = re.compile(r"#Q=\[(\w?)\]\((\w?)\)(\w*)")
 _SPACED = re.compile(r"\s*\S(\s\S){3,}\s*")
-_FUMEN = re.compile(r"\d{3}(@|%40)")
-_SETTING = re.compile(r"(\w+)\s*[:=]\s*(.*)")
 
 
 def _pieces(text: str) -> str:
@@ -121,32 +117,3 @@ def quiz_in(fumen: str | None) -> tuple[str, str]:
     quiz = _QUIZ.match(read_fumen(fumen)[0].comment) if fumen else None
     held, queue = (quiz[1].upper(), (quiz[2] + quiz[3]).upper()) if quiz else ("", "")
     return (held, queue) if set(held + queue) <= set(NAMES) else ("", "")
-
-
-def read(source: Source) -> list[dict[str, Any]]:
-    """A board typed as text, or fumens, as keywords. Lines such as `queue: TSZ` give further fields.
-
-    A number alone on the first line is `lines`, as in solution-finder's files.
-    """
-    text = text_of(source)
-    lines = [line for line in text.splitlines() if line.strip()]
-    has_count = lines and re.fullmatch("[0-9]{1,3}", lines[0].strip())
-    fields: dict[str, Any] = {"lines": int(lines.pop(0))} if has_count else {}
-    fumens, rows = [], []
-    for line in lines:
-        if _FUMEN.search(line):
-            fumens.append(line.strip())
-        elif setting := _SETTING.fullmatch(line.strip()):
-            if str(fields.get(setting[1].lower(), setting[2])) != setting[2]:
-                raise MalformedError(
-                    f"The file gives {quoted(setting[1])} twice. Put each question in a file of its own.",
-                    code="unreadable_puzzle",
-                )
-            fields[setting[1].lower()] = setting[2]
-        else:
-            rows.append(line)
-    if bool(fumens) == bool(rows):
-        raise MalformedError(
-            "The file must hold either a board's rows or fumens, one on a line.", code="unreadable_puzzle"
-        )
-    return [fields | {"fumen": fumen} for fumen in fumens] or [fields | {"board": rows}]

@@ -1,5 +1,7 @@
 """`percent`: how many of a pattern's queues clear a board?"""
 
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Annotated, Any
 
 import numpy as np
@@ -7,19 +9,30 @@ import pyarrow as pa
 from pydantic import BaseModel, Field, PrivateAttr
 
 from runtime import budget
-from runtime.arrays import Ints
+from runtime.arrays import Flags, Ints
 from runtime.computation import TimeLimit, computation
 from runtime.errors import InvalidError
 from runtime.jit import kernel
 from solvers.answer import OUT_OF_TIME, Answer
 from solvers.tetris import orders, patterns
 from solvers.tetris.board import Board, Fumen, Rows, Width
-from solvers.tetris.cover import smallest_cover
+from solvers.tetris.cover import listed_solutions, smallest_cover
 from solvers.tetris.fumen import write_fumen
 from solvers.tetris.keys import Placement
 from solvers.tetris.packed import Masks, masks_for
 from solvers.tetris.pieces import NAMES, NO_PIECE
-from solvers.tetris.rules import Drop, HalfTurns, Held, Hold, Lines, Rules, Save, WellHeight
+from solvers.tetris.rules import (
+    MAX_SOLUTIONS,
+    Drop,
+    HalfTurns,
+    Held,
+    Hold,
+    Lines,
+    MaxSolutions,
+    Rules,
+    Save,
+    WellHeight,
+)
 from solvers.tetris.search import ANY_HOLES, CLEARS, FAILS, NO_LIMIT, NODES, UNDECIDED, search
 from solvers.tetris.well import Room, Well, room_for
 
@@ -44,9 +57,10 @@ class Chance(Answer):
     failures: int
     rows: list[dict[str, str]] = Field(description="The first queues that fail. `/rows` and `failing` have them all.")
     solutions: list[CoverSolution] | None = Field(
-        default=None, description="With `cover`: between them they serve all."
+        default=None, description="With `cover` or `all_solutions`; those that serve most come first."
     )
     minimal: bool | None = Field(default=None, description="Whether it is proved that no fewer will do.")
+    complete: bool | None = Field(default=None, description="With `all_solutions`: whether `solutions` has them all.")
     _failing: Any = PrivateAttr(default=np.empty((0, 1), np.uint8))
 
     @property
@@ -62,11 +76,16 @@ class Chance(Answer):
             shown = " ".join(row["queue"] for row in self.rows)
             lines.append(f"{self.failures:,} fail: {shown}{' ...' * (self.failures > len(self.rows))}")
         if self.solutions:
-            lines.append(f"{len(self.solutions)} solutions cover the rest{', and no fewer do' * bool(self.minimal)}:")
+            lines.append(self._heading(len(self.solutions)))
             lines += [
                 f"{each.queues:>8,}  {each.fumen or '; '.join(map(str, each.placements))}" for each in self.solutions
             ]
         return lines
+
+    def _heading(self, count: int) -> str:
+        if self.complete is None:
+            return f"{count:,} solutions cover the rest{', and no fewer do' * bool(self.minimal)}:"
+        return f"{'All' if self.complete else 'The first'} {count:,} solutions:"
 
 
 @computation
@@ -86,6 +105,8 @@ def percent(
     cover: Annotated[
         bool, Field(description="Also give the smallest set of solutions that serves all that clear.")
     ] = False,
+    all_solutions: Annotated[bool, Field(description="Also list every distinct solution of any queue.")] = False,
+    max_solutions: MaxSolutions = MAX_SOLUTIONS,
     time_limit: TimeLimit = None,
 ) -> Chance:
     """Count the queues of a pattern that clear a Tetris board, and list those that fail."""
@@ -95,8 +116,11 @@ def percent(
     objection, well = rules.objection(lines), rules.well(lines)
     if well.pieces < 1 and not objection:
         raise InvalidError("lines: That many are full already. Give more.", code="invalid_field")
-    if cover and well.pieces > orders.MOST_PIECES:
-        raise InvalidError(f"cover: It takes clears of up to {orders.MOST_PIECES} pieces.", code="invalid_field")
+    if cover and all_solutions:
+        raise InvalidError("Give cover or all_solutions, not both.", code="invalid_field")
+    if (cover or all_solutions) and well.pieces > orders.MOST_PIECES:
+        field = "cover" if cover else "all_solutions"
+        raise InvalidError(f"{field}: It takes clears of up to {orders.MOST_PIECES} pieces.", code="invalid_field")
     coming = patterns.queues_of(pattern, max(rules.looked_at(well.pieces) - len(rules.held), 1))
     states = np.full(len(coming), FAILS if objection else UNDECIDED, np.uint8)
     found: dict[str, Any] = {}
@@ -110,6 +134,8 @@ def percent(
         found["stats"] = {"nodes": int(counts[NODES])}
         if cover and not budget.current().is_spent():
             found |= _cover(rules, well, rows, queues[states == CLEARS], paths)
+        elif all_solutions and not budget.current().is_spent():
+            found |= _all_solutions(rules, well, rows, queues[states == CLEARS], max_solutions)
 
     successes, failing = int((states == CLEARS).sum()), coming[states == FAILS]
     if undecided := len(coming) - successes - len(failing):
@@ -144,13 +170,32 @@ def _cover(rules: Rules, well: Well, rows: Ints, queues: Ints, known: Ints) -> d
     if not len(queues):
         return {"solutions": [], "minimal": True}
     paths, serves, is_minimal = smallest_cover(well, rows, queues, known)
-    solutions = []
-    for path, served in zip(paths, serves, strict=True):
+    solutions = _replayed(rules, well, rows, queues, zip(paths, serves, strict=True))
+    return {"solutions": _commonest_first(solutions), "minimal": is_minimal}
+
+
+def _all_solutions(rules: Rules, well: Well, rows: Ints, queues: Ints, most: int) -> dict[str, Any]:
+    if not len(queues):
+        return {"solutions": [], "complete": True}
+    paths, serves, is_complete = listed_solutions(well, rows, queues, most)
+    in_time = takewhile(lambda _: not budget.current().is_spent(), zip(paths, serves, strict=True))
+    solutions = _commonest_first(_replayed(rules, well, rows, queues, in_time))
+    return {"solutions": solutions, "complete": is_complete and len(solutions) == len(paths)}
+
+
+def _replayed(
+    rules: Rules, well: Well, rows: Ints, queues: Ints, serving: Iterable[tuple[Ints, Flags]]
+) -> Iterator[CoverSolution]:
+    """Each path is played with the first queue that it serves."""
+    for path, served in serving:
         queue = patterns.named(queues[served.argmax()][None])[0][len(rules.held) :]
         placements = rules.replayed(queue, orders.played_from(well, rows, path, queues[served.argmax()]), well.lines)
         fumen = write_fumen(rules.board.shown(), placements)
-        solutions.append(CoverSolution(queues=int(served.sum()), queue=queue, placements=placements, fumen=fumen))
-    return {"solutions": sorted(solutions, key=lambda each: -each.queues), "minimal": is_minimal}
+        yield CoverSolution(queues=int(served.sum()), queue=queue, placements=placements, fumen=fumen)
+
+
+def _commonest_first(solutions: Iterable[CoverSolution]) -> list[CoverSolution]:
+    return sorted(solutions, key=lambda each: -each.queues)
 
 
 @kernel

@@ -17,7 +17,18 @@ from solvers.tetris.fumen import write_fumen
 from solvers.tetris.keys import Placement
 from solvers.tetris.packed import masks_for
 from solvers.tetris.replay import Replay
-from solvers.tetris.rules import Drop, HalfTurns, Held, Hold, Lines, Rules, Save, WellHeight
+from solvers.tetris.rules import (
+    MAX_SOLUTIONS,
+    Drop,
+    HalfTurns,
+    Held,
+    Hold,
+    Lines,
+    MaxSolutions,
+    Rules,
+    Save,
+    WellHeight,
+)
 from solvers.tetris.well import Well, room_for
 
 _FEW_PIECES = 10  # so few are searched through at once
@@ -71,7 +82,7 @@ def clear(
     well_height: WellHeight = None,
     width: Width = None,
     all_solutions: Annotated[bool, Field(description="List every distinct solution.")] = False,
-    max_solutions: Annotated[int, Field(ge=1, le=20_000, description="Where that list stops.")] = 2000,
+    max_solutions: MaxSolutions = MAX_SOLUTIONS,
     time_limit: TimeLimit = None,
 ) -> Clearing:
     """Decide whether a Tetris board can be cleared with these pieces, in this order.

@@ -1,7 +1,9 @@
-"""The smallest set of solutions with which every queue that can clear does."""
+"""The solutions of many queues: all of them, or the smallest set with which every queue that can clear does."""
+
+from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
-from scipy import sparse
 
 from runtime import budget
 from runtime.arrays import Flags, Ints
@@ -17,22 +19,28 @@ _CHOOSING_SECONDS = 20
 
 def smallest_cover(well: Well, rows: Ints, queues: Ints, known: Ints) -> tuple[Ints, Flags, bool]:
     """The paths, the queues that each serves, and whether no fewer will do. The `known` paths serve all already."""
+    serves = list(_served(well, rows, queues, known))
+    paths, others, is_complete = listed_solutions(well, rows, queues, _MOST_SOLUTIONS)
+    budget.current().stage = "choosing the fewest"
+    table = np.array(serves + others)
+    chosen, is_least = _fewest_rows(table)
+    return np.concatenate([known, paths])[chosen], table[chosen], is_least and is_complete
+
+
+def listed_solutions(well: Well, rows: Ints, queues: Ints, most: int) -> tuple[Ints, list[Flags], bool]:
+    """The distinct paths, the queues that each serves, and whether those are all."""
     running = budget.current()
     running.stage = "listing every solution"
-    room, everyone = room_for(well, 10), np.ones(len(queues), bool)
-    serves = [served_by(well, rows, path, queues, everyone, room.rests) for path in known]
     with budget.Part(running, _LISTING_SHARE, _LISTING_SECONDS):
         paths, is_complete = _every_solution(well, rows, queues)
     with budget.Part(running, _LISTING_SHARE, _LISTING_SECONDS) as part:
-        for path in paths:
-            if part.is_spent():
-                is_complete = False
-                break
-            serves.append(served_by(well, rows, path, queues, everyone, room.rests))
-    running.stage = "choosing the fewest"
-    table = np.array(serves)
-    chosen, is_least = _fewest_rows(table)
-    return np.concatenate([known, paths])[chosen], table[chosen], is_least and is_complete
+        serves = list(takewhile(lambda _: not part.is_spent(), _served(well, rows, queues, paths[:most])))
+    return paths[: len(serves)], serves, is_complete and len(serves) == len(paths)
+
+
+def _served(well: Well, rows: Ints, queues: Ints, paths: Ints) -> Iterator[Flags]:
+    room, everyone = room_for(well, 10), np.ones(len(queues), bool)
+    return (served_by(well, rows, path, queues, everyone, room.rests) for path in paths)
 
 
 def _every_solution(well: Well, rows: Ints, queues: Ints) -> tuple[Ints, bool]:
@@ -51,12 +59,13 @@ def _every_solution(well: Well, rows: Ints, queues: Ints) -> tuple[Ints, bool]:
 def _fewest_rows(table: Flags) -> tuple[list[int], bool]:
     """Set cover: greedily, and then by HiGHS on ever more of the columns, the rarest first."""
     from scipy.optimize import Bounds, LinearConstraint, milp
+    from scipy.sparse import csr_array
 
     best, running, rarity = _completed(table, []), budget.current(), np.argsort(table.sum(axis=0), kind="stable")
     deadline = min(running.seconds + _CHOOSING_SECONDS, 0.95 * (running.time_limit or np.inf))
     columns = rarity[:50]
     while not running.is_spent() and running.seconds < deadline:
-        needs = LinearConstraint(sparse.csr_array(table[:, columns].T).astype(np.float64), lb=1)
+        needs = LinearConstraint(csr_array(table[:, columns].T).astype(np.float64), lb=1)
         ones, options = np.ones(len(table)), {"time_limit": max(deadline - running.seconds, 0.01), "mip_rel_gap": 0}
         outcome = milp(ones, constraints=needs, integrality=ones, bounds=Bounds(0, 1), options=options)
         if outcome.x is None:

@@ -25,6 +25,9 @@ Lines = Annotated[
     int, Field(ge=0, le=MAX_HEIGHT, description="Clear exactly this many, under a ceiling that sinks with them.")
 ]
 WellHeight = Annotated[int | None, Field(ge=1, le=MAX_HEIGHT, description="No piece may rest above this many rows.")]
+MaxSolutions = Annotated[int, Field(ge=1, le=20_000, description="Where that list stops.")]
+
+MAX_SOLUTIONS = 2000
 
 
 @dataclass(frozen=True)

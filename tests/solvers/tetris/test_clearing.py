@@ -106,6 +106,11 @@ def test_chances_and_covers_agree_with_a_naive_search(either_board):
         )
         assert (len(answer.solutions), answer.minimal) == (fewest, True)
         sizes.add(fewest)
+        listed = tetris.percent(**question, pattern=f"[{pieces}]!", all_solutions=True, max_solutions=20)
+        assert (len(listed.solutions), listed.complete) == (min(len(every), 20), len(every) <= 20)
+        if listed.complete:
+            served = sorted((sum(solution in need for need in needs) for solution in every), reverse=True)
+            assert [solution.queues for solution in listed.solutions] == served
     assert len(sizes) > 2
 
 

@@ -1,0 +1,58 @@
+"""Boards in files, with the lines that say what is asked of them."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from runtime.computation import request_model
+from runtime.errors import MalformedError, quoted
+from runtime.text import Source
+from solvers.answer import Answer
+from solvers.files import text_of
+from solvers.tetris.chances import percent
+from solvers.tetris.clearing import clear
+from solvers.tetris.playing import play
+
+_FUMEN = re.compile(r"\d{3}(@|%40)")
+_SETTING = re.compile(r"(\w+)\s*[:=]\s*(.*)")
+
+
+def read(source: Source, *, solver: Callable[..., Answer] = clear) -> list[dict[str, Any]]:
+    """A board typed as text, or fumens, as keywords for `solver`. Lines such as `queue: TSZ` give further fields.
+
+    A number alone on the first line is `lines`, as in solution-finder's files.
+    """
+    lines = [line for line in text_of(source).splitlines() if line.strip()]
+    has_count = lines and re.fullmatch("[0-9]{1,3}", lines[0].strip())
+    fields: dict[str, Any] = {"lines": int(lines.pop(0))} if has_count else {}
+    fumens, rows = [], []
+    for line in lines:
+        if _FUMEN.search(line):
+            fumens.append(line.strip())
+        elif setting := _SETTING.fullmatch(line.strip()):
+            if str(fields.get(setting[1].lower(), setting[2])) != setting[2]:
+                raise MalformedError(
+                    f"The file gives {quoted(setting[1])} twice. Put each question in a file of its own.",
+                    code="unreadable_puzzle",
+                )
+            fields[setting[1].lower()] = setting[2]
+        else:
+            rows.append(line)
+    if bool(fumens) == bool(rows):
+        raise MalformedError(
+            "The file must hold either a board's rows or fumens, one on a line.", code="unreadable_puzzle"
+        )
+    fields = _suited(fields, solver)
+    return [fields | {"fumen": fumen} for fumen in fumens] or [fields | {"board": rows}]
+
+
+def _suited(fields: dict[str, Any], solver: Callable[..., Answer]) -> dict[str, Any]:
+    """One file serves every solver. A field that none of them knows is kept, so that it is refused by name."""
+    if queue := re.sub(r"[\s,]", "", fields.get("queue", "")):
+        if solver is percent:
+            fields = {"pattern": queue} | fields
+        elif solver is play and not fields.keys() & {"piece", "preview"}:
+            fields = {"piece": queue[0], "preview": queue[1:]} | fields
+    asked_of_some = {*request_model(clear).model_fields, *request_model(percent).model_fields, "piece", "preview"}
+    for_others = asked_of_some - request_model(solver).model_fields.keys()
+    return {name: value for name, value in fields.items() if name not in for_others}
