@@ -38,6 +38,20 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def file_content(file: Path, limit: int) -> bytes:
+    """Of a file, or of standard input for `-`. No more is read than the limit allows."""
+    from runtime.unpacking import check_unpacked_size
+
+    if file.is_file():
+        check_unpacked_size(file.stat().st_size, limit)
+    data = bytearray()
+    with click.open_file(file, "rb") as stream:  # a pipe has no size
+        while block := stream.read(1 << 20):
+            data += block
+            check_unpacked_size(len(data), limit)
+    return bytes(data)
+
+
 def _option(name: str, field: Mapping[str, Any]) -> click.Option:
     flag = "--" + name.replace("_", "-")
     shapes = [shape for shape in field.get("anyOf", [field]) if shape.get("type") != "null"]
@@ -79,12 +93,15 @@ def _as_object(_: click.Context, __: click.Parameter, entries: tuple[str, ...]) 
 def _as_contents(context: click.Context, parameter: click.Parameter, entries: tuple[str, ...]) -> Any:
     """The command reads the file, so that no request ever names one."""
     from runtime.text import decode
+    from runtime.unpacking import unpack
+    from service.settings import read_settings
 
     def content(entry: str) -> str:
         if not _LIKE_A_PATH.fullmatch(entry) and not os.path.isfile(entry):  # noqa: PTH113 (a long text is no error)
             return entry
+        limit = read_settings().max_file_bytes
         try:
-            return decode(Path(entry).expanduser().read_bytes())
+            return decode(unpack(file_content(Path(entry).expanduser(), limit), limit))
         except OSError as error:
             raise click.BadParameter(f"{entry!r} cannot be read: {error.strerror}.") from None
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from service.cli import running
-from service.cli.declared import DeclaredCommand, given
+from service.cli.declared import DeclaredCommand, file_content, given
 from service.cli.terminal import json_option, note, say, say_json, say_table
 
 if TYPE_CHECKING:
@@ -40,7 +40,6 @@ def solve() -> None:
 
 def _command(name: str, solver: "Solver") -> click.Command:
     from runtime.computation import request_model
-    from runtime.errors import validated
     from solvers import Answer
 
     row_formats = ("csv", "parquet") if solver.answer_type.all_rows is not Answer.all_rows else ()
@@ -66,20 +65,20 @@ def _command(name: str, solver: "Solver") -> click.Command:
     def command(file: Path | None, example: bool, output: Path | None, as_json: bool, **options: Any) -> None:
         from service.settings import read_settings
         from service.solving.batches import solve_all
-        from service.solving.requests import requests_in
+        from service.solving.requests import requests_in, time_limit_in
 
         if example and file:
             raise click.UsageError("Give a FILE or --example, not both.")
         if not (file or example or given(options)):
             raise click.UsageError("Give a FILE, or try --example.")
         keywords, limit = (solver.example if example else {}) | given(options), read_settings().max_file_bytes
-        data = b"" if file is None else _content(file, limit)
+        data = b"" if file is None else file_content(file, limit)
         asked = requests_in(solver, data, keywords, limit)
         if output:
             from mining.export import check_destination  # slow to import, and seldom needed
 
             check_destination(output, suffixes if len(asked) == 1 else (".csv", ".parquet"), [file])
-        time_limit = getattr(validated(request_model(solver.function), asked[0]), "time_limit", None)
+        time_limit = time_limit_in(asked[0])
         if len(asked) > 1:
             _give_batch(running.run(lambda: solve_all(solver, asked), time_limit), output, as_json)
             return
@@ -94,19 +93,6 @@ def _command(name: str, solver: "Solver") -> click.Command:
             note(f"Wrote {output}.")
 
     return command
-
-
-def _content(file: Path, limit: int) -> bytes:
-    from runtime.unpacking import check_unpacked_size
-
-    if file.is_file():
-        check_unpacked_size(file.stat().st_size, limit)
-    data = bytearray()
-    with click.open_file(file, "rb") as stream:  # a pipe has no size
-        while block := stream.read(1 << 20):
-            data += block
-            check_unpacked_size(len(data), limit)
-    return bytes(data)
 
 
 def _write_rows(rows: "pa.Table", output: Path) -> None:
@@ -125,5 +111,9 @@ def _give_batch(batch: "Batch", output: Path | None, as_json: bool) -> None:
         return
     columns = [name for name in _SHOWN_COLUMNS if name in rows.column_names]
     say_table(columns, [list(row.values()) for row in rows.select(columns).slice(0, _SHOWN_ROWS).to_pylist()])
+    if "error" in rows.column_names:
+        refused = rows.filter(rows["error"].is_valid()).slice(0, _SHOWN_ROWS)
+        for row in refused.select(["number", "reason"]).to_pylist():
+            say(f"Puzzle {row['number']:,} is refused. {row['reason']}")
     counts = ", ".join(f"{summary[name]:,} {name}" for name in ("solved", "unsolvable", "unknown") if summary[name])
     say(f"{summary['total']:,} puzzles: {counts}." + ("" if output else " Write the answers with -o."))

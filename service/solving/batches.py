@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from runtime import budget
 from runtime.computation import request_model
-from runtime.errors import LockedroomError, validated
+from runtime.errors import InvalidError, LockedroomError, MalformedError, TooLargeError
 from service.solving.table import Solver
 from solvers.answer import OUT_OF_TIME, Answer
 
@@ -31,13 +31,9 @@ def solve_all(solver: Solver, requests: list[dict[str, Any]]) -> Batch:
 
 
 def _one_by_one(solver: Solver, requests: list[dict[str, Any]]) -> pa.Table:
-    for number, request in enumerate(requests, 1):
-        try:
-            validated(request_model(solver.function), request)
-        except LockedroomError as error:
-            raise error.within(f"Puzzle {number}") from None
+    """A puzzle that is refused fails only its own row. If all are, the fault is more likely in the options."""
     running = budget.current()
-    answers: list[Answer | None] = [None] * len(requests)
+    answers: list[Answer | LockedroomError | None] = [None] * len(requests)
     waiting = list(range(len(requests)))
     for shares in _FIRST_SHARES, 1:
         running.stage, running.signals[budget.BATCH_TOTAL] = "solving", len(requests)
@@ -49,21 +45,26 @@ def _one_by_one(solver: Solver, requests: list[dict[str, Any]]) -> pa.Table:
             with budget.Part(running, share=min(shares / (len(waiting) - done), 1 if shares == 1 else 0.5)) as part:
                 try:
                     answer = solver.function(**requests[index])
-                except LockedroomError as error:
-                    raise error.within(f"Puzzle {index + 1}") from None
+                except (InvalidError, MalformedError, TooLargeError) as error:
+                    answers[index] = error.with_traceback(None)
+                    continue
                 if part.is_spent():  # it may be solved, and still lack its proof of uniqueness
                     cut_short.append(index)
             if answers[index] is None or answer.status != "unknown":
                 answers[index] = answer
         waiting = cut_short
     running.signals[budget.BATCH_TOTAL] = 0
+    if isinstance(answers[0], LockedroomError) and not any(isinstance(each, Answer) for each in answers):
+        raise answers[0].within("Puzzle 1")
     rows = [_row(number, answer) for number, answer in enumerate(answers, 1)]
     columns = dict.fromkeys(name for row in rows for name in row)
     return pa.table({name: [row.get(name) for row in rows] for name in columns})
 
 
-def _row(number: int, answer: Answer | None) -> dict[str, Any]:
+def _row(number: int, answer: Answer | LockedroomError | None) -> dict[str, Any]:
     if answer is None:
         return {"number": number, "status": "unknown", "reason": OUT_OF_TIME}
+    if isinstance(answer, LockedroomError):
+        return {"number": number, "status": "unknown", "reason": answer.detail, "error": answer.code}
     members = answer.model_dump(mode="json", exclude={"stats", "partial", *answer.NOT_IN_ROWS})
     return {"number": number, **members, "seconds": answer.stats["seconds"]}

@@ -4,11 +4,10 @@ import io
 from typing import Any
 
 import pyarrow as pa
-from pydantic import BaseModel
 
 from mining.export import batches_of
 from runtime.budget import Budget
-from runtime.computation import TimeLimit, request_model
+from runtime.computation import request_model
 from runtime.errors import InvalidError, NotFoundError, validated
 from runtime.pictures import Style, Subject
 from runtime.text import json_object
@@ -23,10 +22,6 @@ LARGEST_INLINE_BYTES = 1 << 16  # a longer request is kept as a file, and not in
 _OVERTIME_SECONDS = 27
 
 
-class _Limit(BaseModel):
-    time_limit: TimeLimit = None
-
-
 def order(name: str, data: bytes, options: dict[str, Any]) -> Order:
     """JSON is checked at once. A file is read by the job."""
     solver = SOLVERS[name]
@@ -35,7 +30,7 @@ def order(name: str, data: bytes, options: dict[str, Any]) -> Order:
     if is_json := requests.is_json(solver, data):
         fields = json_object(data) | options
         validated(request_model(solver.function), fields)
-    time_limit = validated(_Limit, fields).time_limit
+    time_limit = requests.time_limit_in(fields)
     if is_json and len(data) <= LARGEST_INLINE_BYTES:
         return Order(name, fields, time_limit)
     return Order(name, options, time_limit, {FILE: io.BytesIO(data)})

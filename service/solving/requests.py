@@ -3,14 +3,20 @@
 import re
 from typing import Any
 
-from runtime.computation import request_model
-from runtime.errors import InvalidError, quoted
+from pydantic import BaseModel
+
+from runtime.computation import TimeLimit, request_model
+from runtime.errors import InvalidError, quoted, validated
 from runtime.text import json_object, to_utf8
 from runtime.unpacking import GZIP_MAGIC, unpack
 from service.solving.table import Solver
 
 _JSON_START = re.compile(rb'\s*+(\{\s*+["\'}\w]|\{?\s*+\Z)')
 _WIDE_START = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*\{")
+
+
+class _Limit(BaseModel):
+    time_limit: TimeLimit = None
 
 
 def is_json(solver: Solver, data: bytes) -> bool:
@@ -28,6 +34,10 @@ def requests_in(solver: Solver, data: bytes, options: dict[str, Any], max_bytes:
     for request in found:  # in place, since there may be a million
         request |= options
     return found
+
+
+def time_limit_in(fields: dict[str, Any]) -> float | None:
+    return validated(_Limit, fields).time_limit
 
 
 def check_names(solver: Solver, options: dict[str, Any]) -> None:

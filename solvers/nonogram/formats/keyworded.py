@@ -23,6 +23,7 @@ from solvers.nonogram.formats.clues import (
 )
 from solvers.nonogram.layout import Block
 from solvers.nonogram.puzzle import Puzzle
+from solvers.refusals import read_each
 
 _KEYWORD = re.compile(r"([a-z_]{2,})\b[ \t]*[:=]?[ \t]*(.*)", re.IGNORECASE)
 _HEADINGS = dict.fromkeys(("rows", "row", "across"), "rows") | dict.fromkeys(
@@ -44,7 +45,7 @@ class _Draft:
 
 
 def read_non(text: str) -> list[Request]:
-    return [_finished(draft) for draft in _drafts(list(_tidied(numbered_lines(text)))) if draft.sections]
+    return read_each(_finished, (draft for draft in _drafts(list(_tidied(numbered_lines(text)))) if draft.sections))
 
 
 def _tidied(lines: list[Text]) -> Iterator[Text]:

@@ -20,6 +20,7 @@ from solvers.nonogram.formats.clues import (
     unreadable,
 )
 from solvers.nonogram.puzzle import MAX_SIDE
+from solvers.refusals import read_each
 
 Reading = tuple[Sequence[Text], Sequence[Text]]  # the rows and the columns
 
@@ -30,8 +31,9 @@ def read_tournament(text: str) -> list[Request]:
     """After each `$n` come the columns, and then as many rows."""
     lines = numbered_lines(text)
     marks = [place for place, line in enumerate(lines) if line.text.startswith("$")]
-    puzzles = []
-    for start, end in pairwise([*marks, len(lines)]):
+
+    def puzzle(span: tuple[int, int]) -> Request:
+        start, end = span
         own = lines[start + 1 : end]
         clues = exactly(own, _TOURNAMENT_LINES, is_last=end == len(lines)) or trimmed(own)
         if len(clues) % 2 or not clues:
@@ -39,8 +41,9 @@ def read_tournament(text: str) -> list[Request]:
                 f"The puzzle at line {start + 1} has {len(clues)} clues. It needs as many rows as columns."
             )
         half = len(clues) // 2
-        puzzles.append(request(clues_on(clues[half:]), clues_on(clues[:half]), title=lines[start].text.strip("$ \t,;")))
-    return puzzles
+        return request(clues_on(clues[half:]), clues_on(clues[:half]), title=lines[start].text.strip("$ \t,;"))
+
+    return read_each(puzzle, pairwise([*marks, len(lines)]))
 
 
 def read(text: str) -> list[Request]:

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from runtime.errors import quoted
 from solvers.nonogram.formats.clues import Clue, Request, check_size, request, unreadable
+from solvers.refusals import read_each
 
 _LINK = re.compile(r"nonogram(?:_edit)?/([0-9]{1,9})/([0-9]{1,9})/([0-9a-zA-Z+\-]*)")
 _SLOT = re.compile(r"-([0-9a-f]{2})|\+([0-9a-f]{3})|([0-9a-f])|([g-z])|(.)")
@@ -32,10 +33,11 @@ def read_minizinc(text: str) -> list[Request]:
 
 
 def read_links(text: str) -> list[Request]:
-    return [_linked(int(width), int(height), body) for width, height, body in _LINK.findall(text)]
+    return read_each(_linked, _LINK.finditer(text))
 
 
-def _linked(width: int, height: int, body: str) -> Request:
+def _linked(link: re.Match[str]) -> Request:
+    width, height, body = int(link[1]), int(link[2]), link[3]
     check_size(width, height)
     column_slots, row_slots = (height + 1) // 2, (width + 1) // 2
     slots: list[int] = []

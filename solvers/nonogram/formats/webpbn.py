@@ -13,6 +13,7 @@ from solvers.files import xml_root
 from solvers.nonogram.formats.clues import Clue, Request, request, unreadable
 from solvers.nonogram.formats.keyworded import triangular
 from solvers.nonogram.puzzle import EMPTY, FILLED, Puzzle
+from solvers.refusals import read_each
 
 _HTML_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)\w+;")  # the format's DTD declares these
 
@@ -25,7 +26,7 @@ def read(text: str) -> list[Request]:
         raise unreadable(f"The XML is damaged: {error}.") from None
     except DefusedXmlException:
         raise unreadable("The XML declares entities of its own. Remove those.") from None
-    return [_puzzle(puzzle) for puzzle in root.iter("puzzle")]
+    return read_each(_puzzle, root.iter("puzzle"))
 
 
 def _puzzle(puzzle: Element) -> Request:

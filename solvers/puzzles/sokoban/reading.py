@@ -7,10 +7,11 @@ from typing import Any
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from runtime.errors import LockedroomError, MalformedError
+from runtime.errors import MalformedError
 from runtime.text import Source
 from solvers.files import text_of, xml_root
 from solvers.puzzles.sokoban.level import rows_of
+from solvers.refusals import read_each
 
 _ROW = re.compile(r"(?=.*[#*])[-_\s\d(|]*[#*B][-_\s\d()|#@+$*.pPbB]*")
 _MISTYPED_ROW = re.compile(r"[-_\s]*#.*#\s*")
@@ -29,19 +30,18 @@ def read_sokoban(source: Source) -> list[Request]:
     """The levels in a file, as keywords for `solve_sokoban`."""
     text = re.sub(r"(?<!\r)\r+\n|\r", "\n", text_of(source, longest_line=_LONGEST_LINE))
     is_xml = re.match(r"\s*<(\?xml|!|SokobanLevels|Level)", text)
-    requests = []
-    for number, (title, lines) in enumerate(_from_xml(text) if is_xml else _from_text(text), 1):
-        try:
-            request = {"level": "\n".join(rows_of("\n".join(lines)))}
-        except LockedroomError as error:
-            raise type(error)(f"Puzzle {number}: {error.detail}", code=error.code) from None
-        requests.append(request | ({"title": title[:_MAX_TITLE]} if title else {}))
+    requests = read_each(_request, _from_xml(text) if is_xml else _from_text(text))
     if not requests:
         raise MalformedError(
             "The file has no level. Draw one with # for walls, $ for boxes, . for goals and @ for the player.",
             code="empty_file",
         )
     return requests
+
+
+def _request(titled: tuple[str, list[str]]) -> Request:
+    title, lines = titled
+    return {"level": "\n".join(rows_of("\n".join(lines)))} | ({"title": title[:_MAX_TITLE]} if title else {})
 
 
 def _from_xml(text: str) -> list[tuple[str, list[str]]]:

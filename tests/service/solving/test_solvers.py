@@ -1,7 +1,10 @@
 import base64
 import csv
+import gzip
 import io
 import json
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -12,12 +15,13 @@ from runtime import budget
 from runtime.computation import TimeLimit, computation
 from service.solving.batches import solve_all
 from service.solving.table import SOLVERS, Solver
-from solvers import nonogram
+from solvers import InvalidError, nonogram
 from tests.service.conftest import PATIENT, SAMPLES, application
 from tests.solvers.nonogram.brute_force import clues, random_grid, request
 
 MAGNIFIER = SAMPLES / "magnifier.non"
 THREE = b"rows\n1\ncolumns\n1\n" + b"rows\n1\n1\ncolumns\n1\n1\n" + b"rows\n1\ncolumns\n0\n"
+DOT = "<puzzle><solution><image>|X|</image></solution></puzzle>"
 
 
 @pytest.fixture(scope="module")
@@ -83,6 +87,44 @@ def test_a_file_of_many_gives_a_row_each(api):
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "data", "error"),
+    [
+        ("nonogram", f'<puzzleset><puzzle type="triddler"/>{DOT}</puzzleset>', "triangular_puzzle"),
+        ("nonogram", "nonogram/9000/1/1\nnonogram/1/1/11", "too_large"),
+        ("nonogram", "width 9000\nrows\n1\ncolumns\n1\n====\nrows\n1\ncolumns\n1", "too_large"),
+        ("sokoban", "500#|#@$.#|5#\n5#|#@$.#|5#", "level_too_large"),
+        ("sokoban", "5#|#@$$#|5#\n5#|#@$.#|5#", "invalid_level"),
+    ],
+)
+def test_a_puzzle_that_is_refused_fails_only_its_own_row(api, command, name, data, error):
+    refused, other = solved(api, name, data=data)["result"]["rows"]
+    assert (refused["status"], refused["error"], other["status"], other["error"]) == ("unknown", error, "solved", None)
+    assert f"Puzzle 1 is refused. {refused['reason']}" in command("solve", name, "-", input=data).stdout
+
+
+def test_a_refused_puzzle_keeps_its_place_for_those_who_only_read(api):
+    data = f'<puzzleset>{DOT}<puzzle type="triddler"/></puzzleset>'.encode()
+    dot, triddler = nonogram.read(data)
+    assert nonogram.solve(**dot).grid == ["#"]
+    with pytest.raises(InvalidError, match="triangular"):
+        nonogram.solve(**triddler)
+    response = api.send("POST", "/solvers/nonogram/read?number=2", data=data, headers=PATIENT)
+    assert (response.status_code, response.json["code"]) == (422, "triangular_puzzle")
+
+
+def test_one_board_file_serves_every_tetris_solver(api):
+    data = b"2\n##..\n##..\nqueue: O, T\nhold: false"
+    clear, percent, play, construct = (
+        solved(api, f"tetris-{name}", data=data)["result"] for name in ("clear", "percent", "play", "construct")
+    )
+    assert (clear["lines"], percent["successes"], percent["total"], construct["queue"]) == (2, 1, 1, "O")
+    assert [placement["piece"] for placement in play["placements"]] == ["O"]
+    assert solved(api, "tetris-percent?pattern=*", data=data)["result"]["total"] == 7
+    response = api.send("POST", "/solvers/tetris-play", data=data + b"\nqeue: T", headers=PATIENT)
+    assert response.json["detail"].startswith("qeue: Unknown field")
+
+
 def test_a_solver_of_many_at_once_gets_the_options(api, command, tmp_path):
     (path := tmp_path / "small.txt").write_bytes(b"4....21.1.3.....\n1234............\n44..............")
     result = solved(api, "sudoku?count_solutions=true&max_solutions=10", data=path.read_bytes())["result"]
@@ -105,7 +147,9 @@ def test_out_of_time_is_an_answer_and_a_hard_puzzle_holds_up_no_other(api):
         ("jigsaw", b"{}", 404, "Choose from nonogram"),
         ("nonogram", b"", 422, "rows: Field required"),
         ("nonogram", b'{"rows": [[1]', 400, "not valid JSON"),
-        ("nonogram", b'{"rows": [[-1]], "columns": [[1]]}', 422, "rows[0][0]"),
+        ("nonogram", b'{"rows": [[-1]], "columns": [[1]]}', 422, "rows[0][0]: Input should be greater"),
+        ("nonogram", b'{"rows": [[{"length": 1}]], "columns": [[1]]}', 422, "rows[0][0].color: Field required"),
+        ("ct-project", b'{"image": [[1]], "angles": 0}', 422, "angles: Input should be greater"),
         ("nonogram?unique=1", THREE, 422, "check_unique"),
         ("nonogram?check_unique=perhaps", THREE, 422, "check_unique"),
         ("nonogram", b"rows\n1\ncolumns\n1 x2", 400, "Line 4"),
@@ -133,6 +177,21 @@ def test_the_command_refuses_a_file_or_a_pipe_past_the_limit(command, monkeypatc
     monkeypatch.setenv("LOCKEDROOM_MAX_FILE_BYTES", "20")
     for result in command("solve", "nonogram", MAGNIFIER), command("solve", "nonogram", "-", input=THREE):
         assert "limit of 20 bytes" in result.stderr
+
+
+def test_a_file_that_an_option_names_has_the_same_limit(command, monkeypatch, tmp_path):
+    (plain := tmp_path / "words.txt").write_bytes(b"tan\n" * 100)
+    (packed := tmp_path / "words.gz").write_bytes(gzip.compress(plain.read_bytes()))
+    assert "tan" in command("solve", "boggle", "--example", "--words", packed).stdout.lower()
+    monkeypatch.setenv("LOCKEDROOM_MAX_FILE_BYTES", "200")
+    for file in plain, packed:
+        assert "limit of 200 bytes" in command("solve", "boggle", "--example", "--words", file).stderr
+
+
+def test_the_table_leaves_slow_imports_to_the_solvers_that_need_them():
+    code = "import sys, service.solving.table; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"scipy.ndimage", "scipy.optimize", "scipy.sparse", "pandas", "matplotlib"} & set(modules)
 
 
 def test_a_batch_returns_to_a_proof_that_its_first_share_cut_short():
