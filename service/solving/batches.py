@@ -31,7 +31,7 @@ def solve_all(solver: Solver, requests: list[dict[str, Any]]) -> Batch:
 
 
 def _one_by_one(solver: Solver, requests: list[dict[str, Any]]) -> pa.Table:
-    """A puzzle that is refused fails only its own row. If all are, the fault is more likely in the options."""
+    """A puzzle that is refused fails only its own row. If all are, the first one's error is raised."""
     running = budget.current()
     answers: list[Answer | LockedroomError | None] = [None] * len(requests)
     waiting = list(range(len(requests)))

@@ -6,10 +6,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from runtime.computation import TimeLimit, request_model
-from runtime.errors import InvalidError, quoted, validated
+from runtime.errors import InvalidError, LockedroomError, quoted, validated
 from runtime.text import json_object, to_utf8
 from runtime.unpacking import GZIP_MAGIC, unpack
 from service.solving.table import Solver
+from solvers.refusals import Refused
 
 _JSON_START = re.compile(rb'\s*+(\{\s*+["\'}\w]|\{?\s*+\Z)')
 _WIDE_START = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*\{")
@@ -33,7 +34,18 @@ def requests_in(solver: Solver, data: bytes, options: dict[str, Any], max_bytes:
     found = [json_object(data)] if solver.read is None or is_json(solver, data) else solver.read(data)
     for request in found:  # in place, since there may be a million
         request |= options
+    if len(found) > 1 and options:
+        _check_values(solver, next(request for request in found if not isinstance(request, Refused)), options)
     return found
+
+
+def _check_values(solver: Solver, request: dict[str, Any], options: dict[str, Any]) -> None:
+    """A wrong option is refused at once, and not for each puzzle in turn."""
+    try:
+        validated(request_model(solver.function), request)
+    except LockedroomError as error:
+        if any(re.split(r"[.\[]", fault["field"])[0] in options for fault in error.facts.get("errors", ())):
+            raise
 
 
 def time_limit_in(fields: dict[str, Any]) -> float | None:

@@ -103,6 +103,10 @@ def test_a_puzzle_that_is_refused_fails_only_its_own_row(api, command, name, dat
     assert f"Puzzle 1 is refused. {refused['reason']}" in command("solve", name, "-", input=data).stdout
 
 
+def test_a_wrong_option_is_blamed_on_no_puzzle(command):
+    assert command("solve", "pancake", "-", "--compare", "luck", input="2 1\n1 3 2").stderr.startswith("Error: compare")
+
+
 def test_a_refused_puzzle_keeps_its_place_for_those_who_only_read(api):
     data = f'<puzzleset>{DOT}<puzzle type="triddler"/></puzzleset>'.encode()
     dot, triddler = nonogram.read(data)
