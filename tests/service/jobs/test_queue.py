@@ -2,7 +2,9 @@
 
 import os
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -28,6 +30,11 @@ def test_a_job_runs_in_a_warm_process_of_low_priority(office):
     assert job["result"]["stats"]["seconds"] >= 0
     assert office.result("echo")["pid"] == job["result"]["pid"] != os.getpid()
     assert office.job(job["id"]) == job
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the score")
+def test_a_worker_is_the_first_to_go_when_memory_runs_out(office):
+    assert Path(f"/proc/{office.result('echo')['pid']}/oom_score_adj").read_text() == "1000\n"
 
 
 def test_a_job_that_outlasts_the_wait_is_polled_for_its_progress(office):
