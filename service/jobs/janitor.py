@@ -47,7 +47,9 @@ class Janitor:
             return
         found = {f"{top}/{id}" for top in (folders.JOBS, folders.DATASETS) for id in self._files.entries(top)}
         home = self._files.home
-        found |= {path.relative_to(home).as_posix() for name in found for path in (home / name).glob("attempt-*")}
+        for pattern in ("*/attempt-*", f"*/.*{folders.PARTIAL}"):
+            paths = (path for top in (folders.JOBS, folders.DATASETS) for path in (home / top).glob(pattern))
+            found |= {path.relative_to(home).as_posix() for path in paths}
         with self._database.read() as connection:
             whole, in_work = holdings(connection)
         needed, now = {"/".join(name.split("/")[:2]) for name in whole}, time.time()

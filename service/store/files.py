@@ -15,6 +15,7 @@ from pathlib import Path, PurePosixPath
 from runtime.errors import InvalidError, UnavailableError, how_to_install
 from service.logs import redacted
 from service.settings import Settings
+from service.store import folders
 
 _MARK = "store-id"  # a folder with one empty file, which has the name of the database's id
 
@@ -57,14 +58,19 @@ class Files:
             self.remote.put(written, name)
 
     def put(self, name: str, source: Path) -> None:
-        """Keep the files of another folder under this name, unless the very same are there."""
+        """Keep the files of another folder under this name, unless the very same are there.
+
+        They are linked where the disk allows it, so they must not change afterwards.
+        """
         folder = self.path(name)
         own = {path.name for path in source.iterdir()}
         differs = set(filecmp.cmpfiles(source, folder, own, shallow=False)[0]) != own
         if differs:
-            partial = Path(shutil.copytree(source, _unused_name(folder), copy_function=shutil.copyfile))
-            self.drop_copy(name)
-            partial.rename(folder)
+            with _partial_beside(folder) as partial:
+                for file in own:
+                    _link_or_copy(source / file, partial / file)
+                self.drop_copy(name)
+                partial.rename(folder)
         if differs or (self.remote and not own <= set(self.remote.entries(name))):
             self.keep(name)
 
@@ -110,16 +116,12 @@ class Files:
 
     def _download(self, remote: "Remote", name: str) -> None:
         folder = self.path(name)
-        partial = _unused_name(folder)
-        partial.mkdir(parents=True)
-        try:
+        with _partial_beside(folder) as partial:
             if remote.get(name, partial):
                 for path in partial.iterdir():
                     sync(path)
                 with contextlib.suppress(OSError):  # another process was first
                     partial.rename(folder)
-        finally:
-            shutil.rmtree(partial, ignore_errors=True)
 
 
 class Remote:
@@ -186,5 +188,23 @@ def sync(path: Path) -> None:
         os.close(descriptor)
 
 
+def _link_or_copy(source: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        shutil.copyfile(source, target)
+
+
+@contextlib.contextmanager
+def _partial_beside(folder: Path) -> Iterator[Path]:
+    """An empty folder, which is deleted unless the block renames it."""
+    partial = _unused_name(folder)
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
 def _unused_name(beside: Path) -> Path:
-    return beside.with_name(f".{secrets.token_hex(8)}.partial")
+    return beside.with_name(f".{secrets.token_hex(8)}{folders.PARTIAL}")

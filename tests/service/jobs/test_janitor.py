@@ -30,6 +30,7 @@ def test_only_strays_and_spare_copies_go(on_sample, connect, stores, tmp_path, m
     waiting, files = api.ok("POST", "/datasets", data="egg", headers=ASYNC)["id"], Files(settings)
     for name in ("jobs/stray/inputs", "datasets/stray/attempt-1", f"datasets/{made}/attempt-0", ".lockedroom-unpacked"):
         files.put(name, settings.home / "jobs" / waiting / "inputs")
+    (half_copied := files.path(f"datasets/{made}/.killed.partial")).mkdir()
 
     Janitor(settings, api.context.database).sweep()
     with opened(stores.empty(tmp_path / "other")) as another_database:
@@ -38,7 +39,7 @@ def test_only_strays_and_spare_copies_go(on_sample, connect, stores, tmp_path, m
 
     sweep(monkeypatch, settings, api.context.database)
     assert (files.entries("jobs"), files.entries("datasets")) == ({waiting}, {made})
-    assert "attempt-0" not in files.entries(f"datasets/{made}")
+    assert not {"attempt-0", half_copied.name} & files.entries(f"datasets/{made}")
     assert files.entries(f"datasets/{made}")
     assert not list(settings.home.glob(".lockedroom-*"))
     assert bool(list(settings.home.glob("datasets/*/*"))) != is_remote
