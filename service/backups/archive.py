@@ -29,6 +29,10 @@ class Contents(NamedTuple):
             return cls(copying.counts(connection), warnings)
 
 
+def is_empty(database: Database) -> bool:
+    return not any(Contents.of(database, []).counts.values())
+
+
 @contextlib.contextmanager
 def scratch_home(settings: Settings, within: Path) -> Iterator[Settings]:
     """The settings of a store that lasts as long as the block."""

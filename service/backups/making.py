@@ -19,7 +19,7 @@ from service.store.holdings import holdings, id_in
 
 
 def back_up(settings: Settings, database: Database, path: Path, progress: Progress = no_progress) -> Contents:
-    """The file appears whole or not at all. It replaces only an earlier backup."""
+    """The file appears whole or not at all. It replaces only an earlier backup, and only if no file is missing."""
     _check_destination(path)
     try:
         with scratch_home(settings, path.parent) as scratch:
@@ -36,6 +36,12 @@ def back_up(settings: Settings, database: Database, path: Path, progress: Progre
                 archive.write(scratch.home / DATABASE, DATABASE, zipfile.ZIP_DEFLATED, compresslevel=1)
                 made = {"lockedroom": version("lockedroom"), "created_at": datetime.now(UTC).isoformat()}
                 archive.writestr(MANIFEST, json.dumps({"format_version": FORMAT_VERSION, **made, "lost": lost}))
+            if lost and _is_backup(path):
+                raise UnavailableError(
+                    f"{lost[0]} is missing from the store, so {path} stays as it was. "
+                    "Check LOCKEDROOM_HOME and LOCKEDROOM_FILES_URL, or choose another name.",
+                    code="storage_unavailable",
+                )
             sync(partial)
             partial.replace(path)
         sync(path.parent)
@@ -54,7 +60,7 @@ def _check_destination(path: Path) -> None:
 
 
 def _is_backup(path: Path) -> bool:
-    with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+    with contextlib.suppress(FileNotFoundError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         return MANIFEST in archive.namelist()
     return False
 

@@ -15,10 +15,10 @@ from service.backups.archive import DATABASE, FORMAT_VERSION, MANIFEST, Contents
 from service.books.delivery import Progress, no_progress
 from service.books.library import Library, stored_ratings
 from service.settings import Settings
-from service.store import copying
+from service.store import copying, folders, revisions
 from service.store.database import Database
 from service.store.files import Files
-from service.store.holdings import holdings
+from service.store.holdings import holdings, id_in
 
 _SQLITE = b"SQLite format 3\0"
 _FOLDER = re.compile(r"(jobs|datasets)/[\w-]+(/[\w-]+)?", re.ASCII)
@@ -55,17 +55,30 @@ def restore(settings: Settings, live: Database, backup: Unpacked, progress: Prog
     with library.locked(), backup.database.read() as source:
         progress("Fitting the model", 0, None)
         model = library.fit(*stored_ratings(source))
-        _place_folders(backup, files, progress)
-        progress("Switching", 0, None)
-        with live.write() as target:
-            outgoing = holdings(target).whole - holdings(source).whole
-            copying.take_over(source, target, live, model)
+        added = {folders.of_model(model), *(name for name in backup.folders if not files.entries(name))}
+        try:
+            _place_folders(backup, files, progress)
+            progress("Switching", 0, None)
+            with live.write() as target:
+                outgoing = holdings(target).whole
+                copying.take_over(source, target, live, model)
+        except BaseException:
+            _remove_unneeded(live, files, added)
+            raise
         # Again, since what ended, expired or was deleted before the switch took its files along.
         _place_folders(backup, files, progress)
     files.give_to(live.id)
-    for name in outgoing:
-        files.remove(name)
+    _remove_unneeded(live, files, outgoing)
     return Contents.of(live, backup.warnings)
+
+
+def _remove_unneeded(live: Database, files: Files, names: set[str]) -> None:
+    """By the rows as they are now: a commit can seem to fail and hold, and a job that runs again may reuse a name."""
+    with live.read() as connection:
+        (whole, in_work), model = holdings(connection), revisions.current(connection).model_file
+    for name in names - whole:
+        if id_in(name) not in in_work and id_in(name) != model:
+            files.remove(name)
 
 
 def _place_folders(backup: Unpacked, files: Files, progress: Progress) -> None:

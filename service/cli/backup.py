@@ -17,16 +17,20 @@ if TYPE_CHECKING:
 @click.argument("file", type=click.Path(path_type=Path))
 def backup(file: Path) -> None:
     """Write all that is stored to FILE, a zip file, or to a new one if FILE is a folder. The service may be running."""
+    from service.backups.archive import is_empty
     from service.backups.making import back_up
     from service.settings import read_settings
     from service.store.database import Database
 
     settings, file = read_settings(), _dated(file, "lockedroom") if file.is_dir() else file
-    if settings.database_url is None and not (settings.home / "lockedroom.db").exists():
-        raise click.ClickException(f"Nothing is stored in {settings.home}. Is LOCKEDROOM_HOME set?")
     with contextlib.closing(Database(settings)) as database, showing_progress() as progress:
+        if is_empty(database):
+            place = "at LOCKEDROOM_DATABASE_URL" if settings.database_url else f"in {settings.home}"
+            raise click.ClickException(f"Nothing is stored {place}. Are the settings those of the service?")
         contents = back_up(settings, database, file, progress)
     _say_contents(f"Wrote {file}", contents)
+    if contents.warnings:  # a scheduled backup has nobody to read them
+        raise click.ClickException("The backup lacks those files.")
 
 
 @click.command()
@@ -35,7 +39,7 @@ def backup(file: Path) -> None:
 def restore(file: Path, no_backup: bool) -> None:
     """Put a backup in place of what is stored. The service may be running, and keys that were revoked stay so."""
     from service.backups import making, restoring
-    from service.backups.archive import Contents
+    from service.backups.archive import is_empty
     from service.settings import read_settings
     from service.store.database import Database
 
@@ -45,7 +49,7 @@ def restore(file: Path, no_backup: bool) -> None:
         restoring.unpacked(settings, file, progress) as unpacked,
         contextlib.closing(Database(settings)) as database,
     ):
-        if not no_backup and any(Contents.of(database, []).counts.values()):
+        if not (no_backup or is_empty(database)):
             earlier = _dated(settings.home, "before-restore")
             making.back_up(settings, database, earlier, progress)
             note(f"What was stored until now is in {earlier}")

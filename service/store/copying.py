@@ -43,7 +43,8 @@ def refresh(source: Connection, target: Connection, into: Database, ids: Collect
 
 def take_over(source: Connection, target: Connection, into: Database, model: str) -> None:
     """Put the source's content in place of the target's, so that processes which are running notice."""
-    last_attempt = target.scalar(select(func.max(jobs.c.attempt))) or 0
+    # In one statement, since on PostgreSQL a worker claims a job without waiting for its turn.
+    last_attempt = max(target.scalars(delete(jobs).returning(jobs.c.attempt)), default=0)
     replace_content(source, target, into)
     merge_keys(source, target)
     # Past every attempt that a worker may still be making, which shuts that worker out.

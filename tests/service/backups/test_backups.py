@@ -26,6 +26,10 @@ def seen_by(api, job):
     return [api.get(path) for path in (*paths, f"/jobs/{job}/rows?limit=1000")]
 
 
+def stored_files(home):
+    return {*home.rglob("*.parquet"), *home.rglob("*.npz")}
+
+
 def succeeds(result):
     assert result.exit_code == 0, result.stderr
     return result
@@ -130,9 +134,22 @@ def test_a_damaged_or_newer_backup_changes_nothing(api, command, home, tmp_path)
 
     (notes := tmp_path / "notes.txt").write_text("mine")
     assert ("not a backup" in command("backup", notes).stderr, notes.read_text()) == (True, "mine")
+
+
+def test_a_backup_with_wrong_settings_fails_and_spares_the_last_one(api, command, home, stores, use, tmp_path):
+    dataset = api.ok("POST", "/datasets", data=BASKETS, headers=PATIENT)["id"]
+    succeeds(command("backup", file := tmp_path / "backup.zip"))
+    whole = file.read_bytes()
+
     shutil.rmtree(home / "datasets")
-    assert dataset in succeeds(command("backup", file)).stderr
-    assert dataset in succeeds(command("restore", file)).stderr
+    for result in (command("backup", file), command("backup", tmp_path / "lacking.zip")):
+        assert (result.exit_code, dataset in result.stderr) == (1, True)
+    assert dataset in succeeds(command("restore", tmp_path / "lacking.zip")).stderr
+
+    use(stores.empty(tmp_path / "mistyped"))
+    command("keys", "list")
+    assert "Nothing is stored" in command("backup", file).stderr
+    assert file.read_bytes() == whole
 
 
 @pytest.mark.servers
@@ -146,6 +163,40 @@ def test_a_backup_moves_a_store_to_postgres_and_a_url_and_back(api, command, con
         succeeds(command("restore", file))
         use({"home": tmp_path / ("another-host" if store is afar else "b")})
         assert seen_by(connect(), job) == before
+
+
+@pytest.mark.slow
+def test_an_upload_that_runs_again_at_once_keeps_its_files(api, command, connect, tmp_path):
+    api.context.jobs.stop()
+    id = api.ok("POST", "/datasets", data=BASKETS, headers=ASYNC)["id"]
+    succeeds(command("backup", file := tmp_path / "backup.zip"))
+    api, stages = connect(), []
+    until(lambda: api.ids("/datasets"))
+    api.ok("DELETE", f"/jobs/{id}")  # so its next attempt has the number, and the folder, of the last
+
+    def dawdle(stage, *_):
+        if "Switching" in stages:
+            until(lambda: api.ids("/datasets"))
+        stages.append(stage)
+
+    with restoring.unpacked(Settings(), file) as unpacked:
+        restoring.restore(Settings(), api.context.database, unpacked, dawdle)
+    assert api.ok("POST", f"/datasets/{id}/itemsets", json={"min_count": 2}, headers=PATIENT)["result"]["total"]
+
+
+def test_a_restore_that_fails_takes_its_files_away(api, command, home, tmp_path):
+    dataset, _ = furnish(api)
+    succeeds(command("backup", file := tmp_path / "backup.zip"))
+    api.ok("DELETE", f"/datasets/{dataset}")
+    before = stored_files(home)
+
+    def fill_the_disk(stage, *_):
+        if stage == "Switching":
+            raise OSError("full")
+
+    with pytest.raises(OSError, match="full"), restoring.unpacked(Settings(), file) as unpacked:
+        restoring.restore(Settings(), api.context.database, unpacked, fill_the_disk)
+    assert stored_files(home) == before != set()
 
 
 def test_what_is_deleted_during_a_restore_comes_back_with_its_files(api, command, tmp_path):
