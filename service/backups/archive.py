@@ -36,7 +36,7 @@ def is_empty(database: Database) -> bool:
 @contextlib.contextmanager
 def scratch_home(settings: Settings, within: Path) -> Iterator[Settings]:
     """The settings of a store that lasts as long as the block."""
-    within.mkdir(parents=True, exist_ok=True)
+    within.mkdir(folders.HOME_MODE, parents=True, exist_ok=True)
     _remove_abandoned(within)
     with tempfile.TemporaryDirectory(prefix=folders.SCRATCH, dir=within) as folder, FileLock(Path(folder) / _IN_USE):
         yield settings.model_copy(update={"home": Path(folder), "database_url": None, "files_url": None})

@@ -17,6 +17,7 @@ import migrations
 from runtime.errors import InvalidError, LockedroomError, UnavailableError
 from service import turns
 from service.settings import Settings
+from service.store import folders
 from service.store.backends import backend_for
 from service.store.tables import library
 
@@ -36,7 +37,7 @@ class Database:
         self.backend = backend_for(settings)
         self._engine = self.backend.engine
         try:
-            settings.home.mkdir(parents=True, exist_ok=True)
+            settings.home.mkdir(folders.HOME_MODE, parents=True, exist_ok=True)
             # SQLite does not wait for a lock while it turns a new file to WAL mode.
             with self.locked("migrate"):
                 self._migrate()

@@ -5,6 +5,7 @@ from typing import Protocol
 JOBS, DATASETS, MODELS = "jobs", "datasets", "models"
 SCRATCH = ".lockedroom-"  # begins the name of the folder in which a backup is made or unpacked
 PARTIAL = ".partial"  # ends the name of a copy that is being made or dropped
+HOME_MODE = 0o700  # it holds every owner's data
 
 ROWS_FILE = "rows.parquet"
 RESULT_FILE = "result.json"  # only of a result that is too large for the job's row

@@ -28,6 +28,13 @@ def test_the_migrations_build_the_tables(store, tmp_path):
         assert clauses(migrated) == clauses(fresh.connect())
 
 
+def test_a_new_home_is_private_and_one_that_exists_stays_as_it_is(tmp_path):
+    tmp_path.chmod(0o770)
+    for home, mode in ((tmp_path / "new", 0o700), (tmp_path, 0o770)):
+        with opened({"home": home, "database_url": None}):
+            assert home.stat().st_mode & 0o777 == mode
+
+
 def test_a_newer_database_is_refused_untouched(store, command, tmp_path):
     command("keys", "create", "ann", "--scope", "read")
     command("backup", tmp_path / "backup.zip")
