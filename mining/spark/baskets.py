@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from mining.baskets.building import from_runs
 from mining.baskets.data import Baskets
+from mining.baskets.reading.doubts import warn_of_items
 from mining.baskets.reading.joining import with_hierarchy
 from mining.baskets.reading.options import ReadingOptions
 from mining.baskets.reading.records import are_slips, whole_ids
@@ -145,7 +146,8 @@ class SparkBaskets:
 
     def _taken_stock_of(self, parts: "RDD[Part]", inventory: Inventory, described: bool) -> Loaded:
         recipe, notes = self._recipe, inventory.notes
-        report = replace(recipe.report, columns=dict(recipe.report.columns), warnings=[], dropped={})
+        warnings = list(dict.fromkeys(recipe.report.warnings))
+        report = replace(recipe.report, columns=dict(recipe.report.columns), warnings=warnings, dropped={})
         for kind, count in [*recipe.report.dropped.items(), *notes.dropped.items()]:
             report.drop(kind, count)
         spellings, catalogue = _catalogue(inventory, recipe)
@@ -156,6 +158,7 @@ class SparkBaskets:
             raise TooLargeError(f"There are {inventory.baskets:,} baskets, and the limit is {MOST_BASKETS:,}.")
         if report.layout != "wide" and inventory.baskets > 2 and inventory.longest <= 1:
             report.warn("No basket has more than one item. If that is wrong, look at basket and the separators.")
+        warn_of_items(catalogue.items, report)
         if self._hierarchy is not None:
             catalogue = with_hierarchy(catalogue, sheet_of(self._hierarchy, DEFAULT_MAX_BYTES), report)
         attributes = _attributes(inventory, recipe, report) if described else None

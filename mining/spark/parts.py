@@ -16,6 +16,7 @@ from mining.baskets.reading.long import without_returns
 from mining.baskets.reading.options import ReadingOptions
 from mining.baskets.reading.records import records_of
 from mining.baskets.reading.report import Report
+from mining.baskets.reading.vocabulary import NULLS
 from mining.tables.cells import Coded
 from runtime.arrays import Floats, Ints
 
@@ -137,7 +138,9 @@ def part_of(batches: Sequence[Lines], notes: Notes, options: ReadingOptions, *, 
         labels = _joined([batch.labels for batch in batches if batch.labels])
         uses = pd.DataFrame({"item": members, "label": labels.codes[records.lines]}).value_counts()
         codes, texts = items.texts.to_pylist(), labels.texts.to_pylist()
-        notes.labels.update({(codes[item], texts[label]): int(n) for (item, label), n in uses.items() if texts[label]})
+        notes.labels.update(
+            {(codes[item], texts[label]): int(n) for (item, label), n in uses.items() if texts[label] not in NULLS}
+        )
     attributes = {}
     for name in first.attributes:
         attributes[name], notes.varying[name] = records.first_values(_joined([b.attributes[name] for b in batches]))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from typing import Self
 
@@ -13,14 +14,16 @@ import pyarrow as pa
 
 from mining.baskets.data import Baskets
 from mining.baskets.reading import vocabulary as words
+from mining.baskets.reading.asides import without_footer
+from mining.baskets.reading.doubts import warn_of_sample
 from mining.baskets.reading.heading import Heading, find_heading
 from mining.baskets.reading.long import amounts_of, heads_its_lines
 from mining.baskets.reading.options import ReadingOptions
 from mining.baskets.reading.plan import Plan, list_columns, make_plan
 from mining.baskets.reading.records import Values, by_name
-from mining.baskets.reading.report import Report, listed
+from mining.baskets.reading.report import Report, ambiguous, listed
 from mining.baskets.reading.rows import read_rows
-from mining.baskets.reading.sources import reshaped
+from mining.baskets.reading.sources import has_separators, reshaped
 from mining.baskets.reading.wide import read_wide
 from mining.spark import pieces
 from mining.spark.locations import File
@@ -65,12 +68,12 @@ class Recipe:
         if options.sheet is not None:
             raise InvalidError("sheet suits a workbook, and this is not one. Leave it out.", code="conflicting_options")
         report = Report(sample.format)
+        sample = without_footer(sample, Report(""))  # its block counts it
         sheet = reshaped(sample, options, report)
         if sheet is not sample and not isinstance(sheet, DelimitedSheet):
             raise unsupported("A table that holds its lines as objects, or all of them in one row,")
         heading = find_heading(sheet, options)
-        report.drop("title_rows", heading.title_rows)
-        report.column_names = list(heading.names[:100])
+        heading.report_to(report)
         try:
             plan = make_plan(sheet, heading, options, report)
         except InvalidError as error:
@@ -78,7 +81,9 @@ class Recipe:
             raise
         if plan.layout == "rows" and heading.has_header and options.header is None and not sheet.has_names:
             report.guessed["header"] = "true"
-        header = sheet.head[heading.first - 1] if heading.has_header and not sheet.has_names else columns
+        warn_of_sample(sheet, heading, plan, options, report)
+        has_header_row = heading.has_header and not sheet.has_names
+        header = sheet.head[heading.first - len(heading.under_header) - 1] if has_header_row else columns
         values = Values(sheet, options, report)
         recipe = cls(options, report, heading, plan, values, list(header), sheet.separator, sheet is not sample, {})
         recipe._try_on(sheet)
@@ -92,6 +97,13 @@ class Recipe:
     def is_labelled(self) -> bool:
         return bool(self.plan.label) and self.plan.label != self.plan.item
 
+    @cached_property
+    def _takes_words_for_items(self) -> bool:
+        """That guess holds only while no row has another separator. Numbers are parted by spaces regardless."""
+        rows = self.heading.sample
+        is_numeric = sum(all(map(str.isdecimal, row)) for row in rows) > len(rows) / 2
+        return self.report.guessed.get("separator") == "space" and not is_numeric
+
     def read_piece(self, piece: Piece, block_bytes: int, *, described: bool) -> Iterator[tuple[Lines | Part, Notes]]:
         if self.separator is None:
             for table in pieces.table_blocks(piece, pieces.BLOCK_ROWS, self._needed(described)):
@@ -99,8 +111,12 @@ class Recipe:
             return
         for lines_above, text in pieces.text_blocks(piece, self.separator, block_bytes):
             try:
-                sheet = DelimitedSheet(text.replace(b"\t", b" ") if self.tabs_are_spaces else text, self.separator)
-                yield self._read(sheet, 0 if lines_above else self._first_row(sheet), Report(""), described)
+                if self._takes_words_for_items and has_separators(text):
+                    raise ambiguous("separator", "Spaces part the items of the first rows only. Give separator.")
+                report = Report("")
+                block = DelimitedSheet(text.replace(b"\t", b" ") if self.tabs_are_spaces else text, self.separator)
+                sheet = without_footer(block, report)
+                yield self._read(sheet, 0 if lines_above else self._first_row(sheet), report, described)
             except LockedroomError as error:
                 raise _placed(error, piece.file.name, lines_above) from error
 
@@ -154,7 +170,8 @@ class Recipe:
             has_title = self.heading.first and find_heading(sheet, self.options).first == self.heading.first
             return self.heading.first if has_title else 0
         if self.columns in sheet.head[: self.heading.first + 20]:
-            return sheet.head.index(self.columns) + 1
+            first, asides = sheet.head.index(self.columns) + 1, self.heading.under_header
+            return first + len(asides) if sheet.head[first : first + len(asides)] == asides else first
         if any(map(any, sheet.head)):
             raise InvalidError(
                 f"Its header ({listed(sheet.head[0])}) is not that of the first file ({listed(self.columns)}).",
@@ -164,7 +181,8 @@ class Recipe:
 
     def _read(self, sheet: Sheet, first: int, report: Report, described: bool) -> tuple[Lines | Part, Notes]:
         if self.plan.layout == "long":
-            return self._lines(sheet, sheet.table_from(first, self.heading.names), report, described), Notes()
+            lines = self._lines(sheet, sheet.table_from(first, self.heading.names), report, described)
+            return lines, Notes(Counter(report.dropped))
         baskets = self._baskets(sheet, first, report)
         if len(baskets) and _roles(report) != self.roles:
             raise unsupported("A wide table in which a column has words in some rows and none in others")

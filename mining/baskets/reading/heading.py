@@ -4,20 +4,21 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from mining.baskets.conditions import suggestions
 from mining.baskets.reading import vocabulary as words
+from mining.baskets.reading.asides import Rows, first_below, is_comment
 from mining.baskets.reading.options import ReadingOptions
-from mining.baskets.reading.report import ambiguous
+from mining.baskets.reading.report import Report, ambiguous
 from mining.tables import Sheet
 from mining.tables.columns import bare_name
 from mining.tables.typed import ListSheet
 from runtime.errors import InvalidError, quoted
 
-_TITLE_ROWS = 20
+_TITLE_ROWS, _TITLE_CELLS = 20, 8
+_LISTED_COLUMNS = 100
 _NO_SIGN, _NAMES_ONE_ROLE, _UNLIKE_THE_BODY, _NAMES_ROLES = range(4)
-
-Rows = Sequence[Sequence[str]]
 
 
 @dataclass
@@ -29,6 +30,12 @@ class Heading:
     first: int
     sample: Rows
     title_rows: int = 0
+    under_header: Rows = ()  # the rows between the header and the data, as the sheet has them
+
+    def report_to(self, report: Report) -> None:
+        report.column_names = list(self.names[:_LISTED_COLUMNS])
+        report.drop("title_rows", self.title_rows)
+        report.drop("unit_rows", sum(map(any, self.under_header)))
 
     def cells(self, index: int) -> list[str]:
         return _column(self.sample, index)
@@ -74,7 +81,8 @@ def find_heading(sheet: Sheet, options: ReadingOptions) -> Heading:
         names = [name and f"item {name}" for name in names]
     if len(names) > 2 and {len(row) for row in sample} == {len(names) + 1} and _is_an_id(_column(sample, 0)):
         names.insert(0, "")  # R leaves the column of row names out of the header
-    return Heading(names, True, header + 1, sample, sum(map(bool, rows[:header])))
+    first = first_below(rows, header)
+    return Heading(names, True, first, sample, sum(map(bool, rows[:header])), sheet.head[header + 1 : first])
 
 
 def _header(sheet: Sheet, rows: Rows, options: ReadingOptions) -> int | None:
@@ -88,11 +96,14 @@ def _header(sheet: Sheet, rows: Rows, options: ReadingOptions) -> int | None:
             candidates.append(index)
         widest = max(widest, filled)
         if widest > 2:
-            break  # a title is narrow
+            break  # most titles are narrow
+    candidates = sorted({*candidates, *_below_wide_titles(sheet, rows, options)})
     if sheet.separator == " ":  # spaces cannot mark a blank cell, so a table's rows are all as long as its header
         candidates = [index for index in candidates if {len(row) for row in _body(rows, index)} == {len(rows[index])}]
     signs = {index: _sign_of_header(rows[index], _body(rows, index), options) for index in candidates}
-    header = max(signs, key=lambda index: signs[index], default=None)
+    # A title, or a row that groups the columns, may look like a header too. It has fewer names.
+    merits = {index: (sign, sign > _NAMES_ONE_ROLE and _count_names(rows[index])) for index, sign in signs.items()}
+    header = max(merits, key=lambda index: merits[index], default=None)
     if header is not None and signs[header] != _NO_SIGN:
         return header
     if not any(rows):
@@ -104,6 +115,28 @@ def _header(sheet: Sheet, rows: Rows, options: ReadingOptions) -> int | None:
         is_data = _recurring(row, body) > len(row) / 2 or any(words.is_value(cell) for cell in row)
         return header if options.header or not is_data else None
     return header if options.header else None
+
+
+def _below_wide_titles(sheet: Sheet, rows: Rows, options: ReadingOptions) -> list[int]:
+    """Further rows that may be the header. The rows above might be baskets, so this takes a clear sign."""
+    filled = [index for index, row in enumerate(rows[:_TITLE_ROWS]) if row]
+    if not filled or (sum(map(bool, rows[filled[0]])) > _TITLE_CELLS and not rows[filled[0]][0].startswith("#")):
+        return []
+    found, widest = [_below_title(sheet, rows)], 0
+    uses = Counter(cell for row in rows for cell in row)
+    for order, (above, index) in enumerate(pairwise(filled), 1):
+        if not is_comment(rows, above, sheet.separator) and all(uses[cell] > 1 for cell in rows[above] if cell):
+            break  # the data has begun
+        row, widest = rows[index], max(widest, _count_names(rows[above]))
+        if _count_names(row) == sum(map(bool, row)) and len(body := _body(rows, index)) >= min(order + 1, 3):
+            needed = _UNLIKE_THE_BODY if _count_names(row) > widest else _NAMES_ROLES
+            if not _recurring(row, body) and _sign_of_header(row, body, options) >= needed:
+                return [*found, index]
+    return found
+
+
+def _count_names(row: Sequence[str]) -> int:
+    return sum(not words.is_value(cell) for cell in words.given(row))
 
 
 def _named_header(rows: Rows, options: ReadingOptions) -> int | None:
@@ -161,11 +194,11 @@ def _below_title(sheet: Sheet, rows: Rows) -> int:
     first = filled[0] if filled else 0
     for order, index in enumerate(filled[:-1]):
         row, following = rows[index], filled[order + 1]
-        is_comment = row[0].startswith(("# ", "% ", "// ", "@ITEM", "@CONVERTED"))
+        is_aside = is_comment(rows, index, sheet.separator)
         is_phrase = len(row) <= 2 and " " in row[0] and all(uses[cell] == 1 for cell in row if cell)
-        if not (is_comment or is_phrase):
+        if not (is_aside or is_phrase):
             break
-        if is_comment or (_follows_a_gap(sheet, rows, following) and not _has_gaps_throughout(sheet, rows, filled)):
+        if is_aside or (_follows_a_gap(sheet, rows, following) and not _has_gaps_throughout(sheet, rows, filled)):
             first = following
     return first
 
@@ -180,7 +213,7 @@ def _has_gaps_throughout(sheet: Sheet, rows: Rows, filled: list[int]) -> bool:
 
 
 def _recurring(names: Sequence[str], body: Rows) -> int:
-    cells = {cell for row in body for cell in row}
+    cells = {cell for row in body for cell in row} - words.TOTALS  # which head a row and a column
     return sum(name in cells for name in names if name)
 
 
@@ -202,7 +235,7 @@ def _positions(names: Sequence[str], name: str) -> list[int]:
 
 
 def _body(rows: Rows, header: int) -> Rows:
-    return [row for row in rows[header + 1 :] if row and row != rows[header]]
+    return [row for row in rows[first_below(rows, header) :] if row and row != rows[header]]
 
 
 def _column(rows: Rows, index: int) -> list[str]:

@@ -106,7 +106,7 @@ def _commonest_labels(item_codes: Ints, codes: list[str], labels: Coded, records
     uses = sparse.coo_array((np.ones(len(item_codes), np.int32), pairs), (len(codes), len(texts))).tocsr().tocoo()
     best: dict[int, tuple[int, str]] = {}
     for item, label, count in zip(uses.row.tolist(), uses.col.tolist(), uses.data.tolist(), strict=True):
-        if texts[label] and (item not in best or (-count, texts[label]) < best[item]):
+        if texts[label] not in words.NULLS and (item not in best or (-count, texts[label]) < best[item]):
             best[item] = -count, texts[label]
     return [best[item][1] if item in best else code for item, code in enumerate(codes)]
 

@@ -114,7 +114,8 @@ def _holds_baskets(heading: Heading, column: int, keys: list[int]) -> bool:
         return True
     if words.named(heading.names, words.AMOUNT[:1]):
         return False
-    is_plural = heading.names[column].lower().endswith(("s", "list"))
+    name = heading.names[column]
+    is_plural = name.lower().endswith(("s", "list")) or words.is_named(name, words.JOINED)
     if keys and heading.repeats(keys[0]):
         return is_plural and bool(separator_within(cells, 0.7))
     return bool(separator_within(cells, 0.2 if is_plural else 0.7))
@@ -127,7 +128,8 @@ def _layout_by_content(heading: Heading, plan: Plan, keys: list[int]) -> Layout:
     wordy = [index for index in others if _is_wordy(heading, index)]
     flagged = [index for index in others if words.are_truths(heading.cells(index))]
     if not heading.repeats(key):
-        return "rows" if len(wordy) == len(others) and _share_values(heading, wordy) else "wide"
+        has_lists = len(wordy) == 1 and separator_within(heading.cells(wordy[0]), 0.5)
+        return "rows" if len(wordy) == len(others) and (has_lists or _share_values(heading, wordy)) else "wide"
     if len(flagged) > 1 or len(flagged) == len(others) or (plan.attribute and not keys):
         return "wide"
     is_basket = bool(plan.basket) or words.is_named(heading.names[key], words.BASKET)
@@ -196,6 +198,8 @@ def _complete_long(heading: Heading, plan: Plan, options: ReadingOptions) -> Non
     if options.amount is None:
         numeric = [index for index in plan.free(heading) if any(map(words.is_number, heading.cells(index)))]
         plan.amount = _only(heading, words.named(names, words.AMOUNT, numeric), "amount")
+        if not plan.amount and len(measures := words.named(names, words.MEASURE, numeric)) == 1:
+            plan.amount = measures
 
 
 def _basket_columns(heading: Heading, plan: Plan) -> list[int]:
@@ -287,7 +291,7 @@ def _item_candidates(heading: Heading, free: list[int]) -> list[int]:
         index
         for index in found
         if not words.are_truths(heading.cells(index))
-        or (has_key and len(heading.names) <= 3 and heading.repeats(0))
+        or (has_key and (len(heading.names) <= 3 or not any(heading.cells(index))) and heading.repeats(0))
         or words.names_an_id(heading.names[index])
     ]
     return words.named(heading.names, words.ITEM, holding_items)

@@ -10,6 +10,8 @@ from scipy import sparse
 
 from mining.baskets.building import starts_of
 from mining.baskets.data import Baskets
+from mining.baskets.reading.asides import without_footer
+from mining.baskets.reading.doubts import warn_of_items, warn_of_sample
 from mining.baskets.reading.heading import find_heading
 from mining.baskets.reading.joining import with_attributes, with_hierarchy
 from mining.baskets.reading.long import read_long
@@ -24,8 +26,6 @@ from mining.tables import DEFAULT_MAX_BYTES
 from mining.tables.cells import text_array
 from runtime import budget
 from runtime.errors import InvalidError, LockedroomError, validated
-
-_LISTED_COLUMNS = 100
 
 
 def read_baskets(
@@ -68,6 +68,7 @@ def read_baskets(
     if report.layout != "wide" and len(baskets) > 2 and np.diff(baskets.starts).max() <= 1:
         option = "basket" if report.layout == "long" else "separator and item_separator"
         report.warn(f"No basket has more than one item. If that is wrong, look at {option}.")
+    warn_of_items(baskets.items, report)
     if hierarchy is not None:
         with _reading("hierarchy"):
             baskets = with_hierarchy(baskets, sheet_of(hierarchy, max_bytes), report)
@@ -87,17 +88,17 @@ def _read_sheet(source: Any, options: ReadingOptions, max_bytes: int) -> tuple[B
     if len(sheet.worksheets) > 1:
         report.guessed["sheet"] = listed(sheet.worksheets[:1])
         report.warn(f"Worksheets that were not read: {listed(sheet.worksheets[1:])}.")
-    sheet = reshaped(sheet, options, report)
+    sheet = reshaped(without_footer(sheet, report), options, report)
     heading = find_heading(sheet, options)
-    report.drop("title_rows", heading.title_rows)
+    heading.report_to(report)
     if heading.has_header and not heading.sample and len(sheet.head) <= heading.first and not sheet.has_names:
         raise InvalidError("The file has a header, and no rows below it.", code="empty_file")
-    report.column_names = list(heading.names[:_LISTED_COLUMNS])
     try:
         plan = make_plan(sheet, heading, options, report)
     except InvalidError as error:
         error.facts["column_names"] = report.column_names
         raise
+    warn_of_sample(sheet, heading, plan, options, report)
     values = Values(sheet, options, report)
     if plan.layout == "rows":
         if heading.has_header and options.header is None and not sheet.has_names:

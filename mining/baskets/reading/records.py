@@ -23,6 +23,7 @@ from runtime.errors import InvalidError, quoted
 # An invoice that was typed across the turn of a minute has two times, and still has a date.
 _VARYING_SHARE = 0.05
 _LONGEST_EXACT_DIGITS = 15
+_NULLS, _TOTALS = pa.array(words.NULLS), pa.array(words.TOTALS)
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,13 @@ def records_of(keys: Sequence[Coded], count: int, report: Report, kept: Flags | 
     if not keys:
         return Records.numbered(count)
     kept = np.ones(count, bool) if kept is None else kept
-    named = ~np.logical_or.reduce([key.blank() for key in keys])
-    report.drop("blank_baskets", (kept & ~named).sum())
-    return Records.keyed(keys, kept & named)
+    for key in keys:
+        for kind, texts in ("blank_baskets", _NULLS), ("total_rows", _TOTALS):
+            if (found := flags(pc.is_in(key.texts, texts))).any():
+                left_out = kept & found[key.codes]
+                report.drop(kind, left_out.sum())
+                kept = kept & ~left_out
+    return Records.keyed(keys, kept)
 
 
 def whole_ids(texts: pa.Array) -> pa.Array:
@@ -133,7 +138,7 @@ class Values:
                     return _spreadsheet_dates(numbers.values)
                 is_whole = np.all((numbers.values % 1 == 0) & (np.abs(numbers.values) < 10**_LONGEST_EXACT_DIGITS))
                 return pd.Series(numbers.values.astype(np.int64) if is_whole else numbers.values)
-        blank = pc.is_in(texts, pa.array(["", "?"]))
+        blank = pc.is_in(texts, pa.array([*words.NULLS, "?"]))
         return pd.Series(pc.if_else(blank, None, texts).to_pandas(), dtype="str")
 
 

@@ -9,9 +9,12 @@ from runtime.errors import InvalidError, quoted
 
 _DROPPED = {
     "title_rows": "Rows above the data, left out as a title",
+    "unit_rows": "Rows of units, dashes or comments under the header, left out",
+    "footer_rows": "Rows below the data, left out as a footer",
     "total_rows": "Rows of totals, left out",
     "blank_baskets": "Rows that name no basket, left out",
     "blank_items": "Lines that name no item, left out",
+    "fillers": "Cells such as NULL or NA that fill out short rows, left out",
     "returns": "Negative amounts (returns), left out",
     "netted": "Items that were returned in full, left out",
     "repeats": "Repeats of an item within a basket, merged",

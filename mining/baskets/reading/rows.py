@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from mining.baskets.building import count_codes, from_pairs, from_runs, starts_of
 from mining.baskets.data import Baskets
+from mining.baskets.reading import vocabulary as words
 from mining.baskets.reading.heading import Heading
 from mining.baskets.reading.options import ReadingOptions
 from mining.baskets.reading.plan import Plan, list_columns, separator_within
@@ -38,7 +39,7 @@ def read_rows(
     """For a sheet that is only a part of the data, `whole_names` is left to the caller."""
     budget.current().begin("reading the baskets")
     others: dict[int, list[pa.Array]] = {index: [] for index in plan.basket + plan.attribute}
-    lists = _ItemLists()
+    lists = _ItemLists(None if isinstance(sheet, ListSheet) else _filler(heading))
     mark = _item_separator(sheet, heading, plan, options, report)
     for items, cells in _batches(sheet, heading, plan):
         budget.current().check()
@@ -46,6 +47,7 @@ def read_rows(
         for index, column in others.items():
             column.append(cells[index])
     sizes, item_codes, names = lists.finished()
+    report.drop("fillers", lists.fillers)
     count = len(item_codes)
     names = whole_names(names) if is_whole else names
 
@@ -76,13 +78,19 @@ def whole_names(names: list[str]) -> list[str]:
 class _ItemLists:
     """Gathers rows of cells as numbers, so that only one batch is ever held as text."""
 
-    def __init__(self) -> None:
+    def __init__(self, filler: str | None) -> None:
+        self.fillers = 0
+        self._filler = filler
         self._sizes: list[Ints] = [np.zeros(0, np.int32)]
         self._batches: list[pa.DictionaryArray] = []
 
     def add(self, rows: pa.ListArray) -> None:
         codes, texts = coded(rows.flatten())
         filled = flags(pc.not_equal(texts, ""))[codes]
+        if self._filler:
+            fills = flags(pc.equal(texts, self._filler))[codes]
+            self.fillers += int(fills.sum())
+            filled &= ~fills
         self._sizes.append(_sizes_within(rows, filled).astype(np.int32))
         self._batches.append(pa.DictionaryArray.from_arrays(codes[filled].astype(_narrowest(texts)), texts))
 
@@ -99,6 +107,15 @@ class _ItemLists:
             item_codes[end - len(batch) : end] = own[batch.indices.to_numpy()]
             end -= len(batch)
         return np.concatenate(self._sizes), item_codes, encoded.dictionary.to_pylist()
+
+
+def _filler(heading: Heading) -> str | None:
+    """The NULL or NA with which databases and R make all rows equally long. An item would not end one twice."""
+    rows = heading.sample
+    doubled = {row[-1] for row in rows if len(row) > 2 and row[-1] == row[-2] and not words.given(row[-1:])}
+    if len(doubled) != 1 or len(set(map(len, rows))) > 1:
+        return None
+    return doubled.pop()
 
 
 def _narrowest(names: pa.Array) -> type[np.uint16 | np.int32]:

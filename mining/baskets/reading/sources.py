@@ -1,6 +1,7 @@
 """Turns what the caller has (a path, bytes, a frame, lists) into a sheet."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -27,9 +28,10 @@ from mining.tables.cells import (
 )
 from mining.tables.delimited import DelimitedSheet
 from mining.tables.typed import ArrowSheet, ListSheet, records_sheet
-from runtime.errors import InvalidError
+from runtime.errors import InvalidError, MalformedError
 
 _SPACED_SHARE = 0.2
+_SQL = re.compile(r"INSERT INTO \S+ (?:\(|VALUES)|CREATE TABLE .*\(")
 
 
 def sheet_of(source: Any, max_bytes: int, separator: str | None = None, worksheet: str | None = None) -> Sheet:
@@ -61,6 +63,8 @@ def sheet_of(source: Any, max_bytes: int, separator: str | None = None, workshee
 def reshaped(sheet: Sheet, options: ReadingOptions, report: Report) -> Sheet:
     """The sheet as a plain table or plain rows, where its format leaves more than one way to write those."""
     if isinstance(sheet, DelimitedSheet) and options.separator is None:
+        if any(_SQL.match(row[0]) for row in sheet.head):
+            raise MalformedError("This is SQL, not a table. Export the rows as CSV.", code="unreadable_file")
         if _has_a_list_on_each_line(sheet):
             return DelimitedSheet(sheet.data.replace(b"\t", b" "), "\t")  # each line is one cell
         if _is_spaced(sheet):
@@ -92,9 +96,12 @@ def _is_spaced(sheet: DelimitedSheet) -> bool:
             sum(map(bool, cells)) > 1 for cells, row in zip(sheet.head, rows, strict=True) if row and row[0].isdecimal()
         )
         return spaced > 0 and (not splits or (sheet.separator == "\t" and numeric == len(rows)))
-    has_other = any(mark.encode() in sheet.data for mark in '\t;,|"')
     is_header = bool(sheet.head) and words.is_named(sheet.head[0][0], words.ITEM)
-    return not has_other and not is_header and spaced >= _SPACED_SHARE * len(rows)
+    return not has_separators(sheet.data) and not is_header and spaced >= _SPACED_SHARE * len(rows)
+
+
+def has_separators(text: bytes) -> bool:
+    return any(mark.encode() in text for mark in '\t;,|"')
 
 
 def _holds_objects(sheet: ArrowSheet) -> list[int]:

@@ -10,46 +10,73 @@ Tiers = Sequence[re.Pattern[str]]
 
 TRUE = frozenset({"1", "1.0", "true", "t", "yes", "y", "x", "✓", "✔", "wahr", "ja", "vrai", "oui", "verdadero"})
 FALSE = frozenset({"0", "0.0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso"})
+NULLS = ("", "NULL", "\\N")  # a blank, and how databases write one
+_TOTALS = ("total", "totals", "grand total", "subtotal", "summe", "gesamt", "gesamtergebnis", "total général")
+# Spelled out, since a million ids are looked up far sooner than matched. SUM and ALL may be codes.
+TOTALS = frozenset(
+    {"Sum", "sum", "All"}
+    | {
+        case(word) + end
+        for word in _TOTALS
+        for case in (str, str.capitalize, str.title, str.upper)
+        for end in ("", ":")
+    }
+)
 
 _KEY = "(?:id|no|nr|num|number|nummer|code|key|ref|reference)"
+_KEY_OF = "(?:n|nº|no|num|num[eé]ro|code|id|r[eé]f)(?:de)?"
 _ITEM = "(?:item|product|prod|article|artikel|produkt|produit|producto|articulo|artículo|produto|prodotto|stock|goods)"
 _BASKET = (
     "(?:basket|transaction|trans|txn|tx|invoice|order|salesorder|receipt|ticket|bill|cart|session|visit"
     "|bon|kassenbon|beleg|rechnungs?|bestell|bestellung|warenkorb|facture|commande|panier|pedido|factura)"
 )
+_JOINED = r"(?:groupconcat|stringagg|arrayagg|listagg|collectlist|collectset)\w*"  # SQL's lists
+_UNIT = (
+    "(?:units?|pcs|pieces|each|packs|cases|stk|stück|kgs?|kilos|(?:kilo)?grams|tonnes|tons|lbs?|pounds|oz|ounces"
+    "|ml|litres|liters|gallons|eur|euros?|usd|dollars|gbp|chf)"
+)
+_SOLD = "(?:quantity|qty|units|volume|sales|revenue|turnover|amount|spend|menge|umsatz|absatz|betrag)"
+_TYPE = r"(?:id|no\.|code|name|text|string|str|n?varchar(?:\(\d+\))?|int(?:eger|64)?|float(?:64)?|number|bool(?:ean)?)"
 
 
 def _tiers(*patterns: str) -> Tiers:
     return [re.compile(pattern) for pattern in patterns]
 
 
-BASKET = _tiers(f"(?:{_BASKET}|purchase|sale){_KEY}|tid", _BASKET)
+BASKET = _tiers(f"(?:{_BASKET}|purchase|sale){_KEY}|{_KEY_OF}{_BASKET}|tid", _BASKET)
 CUSTOMER = _tiers(
     f"(?:customer|cust|member|client|user|household|shopper|buyer|reader|visitor|kunden?|cliente)(?:{_KEY}|name)?"
 )
 SHOP = _tiers(f"(?:store|shop|branch|outlet|filiale|magasin|tienda)(?:{_KEY}|name)?")
-ROW_ID = _tiers("id|index|row|rowid|record|no|nr|#|unnamed0|")
+ROW_ID = _tiers("id|index|row|rowid|rowlabels|zeilenbeschriftungen|record|no|nr|#|unnamed0|")
 RECORD = [*BASKET, *CUSTOMER, *SHOP, *ROW_ID]
 TIME = _tiers(r"\w*(?:date|datum|fecha)(?:time)?|day|timestamp", "time|week|month|year")
 LABEL = _tiers(
     f"{_ITEM}(?:name|description|desc|title)|lineitemname", "description|bezeichnung|designation|libellé|title"
 )
 ITEM = [
-    *_tiers(f"(?:{_ITEM}|book|movie){_KEY}|sku{_KEY}?", "ean|upc|gtin|barcode|isbn|asin"),
-    *_tiers(f"{_ITEM}[s]?(?:list|bought|purchased)?|book|movie"),
+    *_tiers(f"(?:{_ITEM}|book|movie){_KEY}|{_KEY_OF}{_ITEM}|sku{_KEY}?", "ean|upc|gtin|barcode|isbn|asin"),
+    *_tiers(f"{_ITEM}[s]?(?:list|bought|purchased)?|book|movie|{_JOINED}"),
     *LABEL,
     *_tiers(f"{_ITEM}?category"),
 ]
 AMOUNT = _tiers(
-    "(?:order|item|lineitem|sales)?(?:quantity|qty)(?:sold|ordered)?|units(?:sold)?|menge|anzahl|quantit[eé]|cantidad",
+    "(?:order|item|lineitem|sales)?(?:quantity|qty)(?:sold|ordered)?|units(?:sold)?|menge|anzahl|quantit[eé]|qt[eé]|cantidad",
     "amount|count|sales(?:value|amount)?|revenue|turnover|umsatz|spend",
 )
+# Less sure than AMOUNT: `ounces`, `Net sales (EUR)`.
+MEASURE = _tiers(f"(?:total|net|gross|sum|sumof|line|weekly)?(?:{_SOLD}(?:in)?{_UNIT}?|(?!unit$|each){_UNIT})(?:sold)?")
 LISTS = _tiers(f"{_ITEM}(?:s|s?list)|{_BASKET}s?")
-TOTAL = _tiers("(?:grand)?totals?|sum|summe|gesamt")
+JOINED = _tiers(_JOINED)
+TOTAL = _tiers("|".join(map(bare_name, [*_TOTALS, "grand totals", "sum", "all"])))
 NUMBERED_ITEM = _tiers(rf"(?:{_ITEM}|v|x|col|column|unnamed)\d+")
 
 _ID_NAME = re.compile(r"(?:^|[\W_])(?i:id|no|nr|number|code|key|zip)\W*$|[a-z](?:ID|Id|No|Nr|Number|Code)$")
 _NUMBER = re.compile(r"[-+($€£\u2212 ]*(?:\d[\d.,' \u00a0\u202f]*+|[.,]\d+)(?:[eE][-+]?\d+)?[-)$€£% \u00a0]*")
+_UNIT_CELL = re.compile(
+    rf"(?i)(?:in )?(?:{_UNIT}|[$€£%gl])(?:/\w+)?|{_TYPE}|count|qty|date|[ymd]{{2,4}}(?:[-/.][ymd]{{2,4}}){{2}}"
+    r"|\([^()]+\)|\[[^\[\]]+\]"
+)
 _LIST = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}")
 _DATE = re.compile(r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}(?:[ T].*)?")
 
@@ -79,6 +106,11 @@ def is_number(cell: str) -> bool:
 def is_value(cell: str) -> bool:
     """A number or a date, rather than a name."""
     return is_number(cell) or bool(_DATE.fullmatch(cell))
+
+
+def is_unit(cell: str) -> bool:
+    """Whether the cell may say what its column is in: `kg`, `EUR/kg`, `text`, or anything in brackets."""
+    return bool(_UNIT_CELL.fullmatch(cell))
 
 
 def are_lists(cells: Iterable[str]) -> bool:

@@ -114,12 +114,7 @@ def from_matrix(matrix: sparse.sparray, names: Sequence[str], ids: pa.Array | No
 
 
 def _records(table: Table, plan: Plan, report: Report) -> Records:
-    keys = [table.coded(index) for index in plan.basket]
-    kept = np.ones(len(table), bool)
-    if keys and len(table) > 2 and words.is_named(keys[0].text(len(table) - 1), words.TOTAL):
-        kept[-1] = False
-        report.drop("total_rows", 1)
-    records = records_of(keys, len(table), report, kept)
+    records = records_of([table.coded(index) for index in plan.basket], len(table), report)
     if records.with_several_lines:
         report.warn(f"Records with several rows, which were added together: {records.with_several_lines:,}.")
     return records

@@ -50,11 +50,21 @@ def test_amounts_under_each_baskets_id(written):
         "{1,2}\n{2}\n{3}\n",
         "['1', '2']\n['2']\n['3']\n",
         "Transaction_ID,Product,Total_Items\nA,\"['1', '2']\",2\nB,['2'],1\nC,['3'],1\n",
+        'order_id,GROUP_CONCAT(sku)\n7,"1,2"\n8,2\n9,3\n',
+        'order_id,array_agg\n7,"{1,2}"\n8,{2}\n9,{3}\n',
         'Baskets of March\nitems\n"1,2"\n2\n3\n',
     ],
 )
 def test_a_basket_written_as_a_list(text):
     assert contents(read(text)) == [{"1", "2"}, {"2"}, {"3"}]
+
+
+def test_lists_under_any_name():
+    assert contents(read("order,bought\n1,a|b\n2,c|d\n3,a\n")) == [{"a", "b"}, {"c", "d"}, {"a"}]
+
+
+def test_french_names():
+    assert contents(read(LINES.to_csv(sep=";", index=False, header=["N° facture", "Code article", "Qté"]))) == AMOUNTS
 
 
 def test_a_customer_may_have_several_lists():
@@ -74,7 +84,14 @@ def test_an_orders_number_on_its_first_line_only():
     assert contents(read("Customer,Product\n1,a\n,b\n2,c\n")) == [{"a"}, {"c"}]
 
 
-@pytest.mark.parametrize(("text", "says"), [("%PDF-1.4\n1 0 obj\n", "PDF"), ('<?xml version="1.0"?>\n<a/>\n', "XML")])
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("%PDF-1.4\n1 0 obj\n", "PDF"),
+        ('<?xml version="1.0"?>\n<a/>\n', "XML"),
+        ("-- Dump\nINSERT INTO t VALUES (1,'a');\n", "SQL"),
+    ],
+)
 def test_a_document_is_not_taken_for_baskets(text, says):
     with pytest.raises(MalformedError, match=says):
         read(text)

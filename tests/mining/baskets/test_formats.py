@@ -190,6 +190,7 @@ def test_arff_values_are_items_and_numbers_are_attributes(rows):
         (ARFF.removesuffix("@DATA\n"), MalformedError, "cut off"),
         ("order,item\n", InvalidError, "no rows"),
         (",,\n,,\n", InvalidError, "No basket"),
+        ("order,item,qty,town\n1,,2,Ely\n1,,3,Ely\n2,,1,Rye\n", InvalidError, "name no item"),
         ([], InvalidError, "empty"),
         (["milk", "eggs"], InvalidError, "a list of items for each basket"),
         ("order,item,qty\n1,a,2\n1,b,3\n1,e,4\n2,d,5\n\n2,c,two\n", InvalidError, "Line 7 has 'two' under 'qty'"),

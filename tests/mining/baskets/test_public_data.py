@@ -62,7 +62,7 @@ def test_groceries_roll_up(shared_data):
 def test_shops(shared_data):
     folder = shared_data / "shops"
     sales, stores = folder / "orange_juice_sales.csv.gz", folder / "orange_juice_stores.csv.gz"
-    juice = read_baskets(sales, basket="store", item="product", amount="ounces", attributes=stores)
+    juice = read_baskets(sales, basket="store", attributes=stores)
     assert (len(juice), len(juice.items), juice.amounts.sum()) == (83, 11, pd.read_csv(sales)["ounces"].sum())
     assert juice.attributes["EDUC"].tolist() == pytest.approx(pd.read_csv(stores)["EDUC"].tolist())
     wholesale = read_baskets(folder / "wholesale_customers.csv.gz", attribute=["Channel", "Region"])

@@ -56,12 +56,18 @@ def as_wide():
     return pd.DataFrame(held, columns=list("abcde")).rename_axis("id").to_csv().encode()
 
 
+def as_dump():
+    header, body = lines().replace({"order": {"": "NULL", "8": "Total"}}).to_csv(index=False).split("\n", 1)
+    return f"# Sales, in May, by order\n{header}\n-----,----,---,---\n{body}\n(400 rows affected)\n".encode()
+
+
 TEXTS = {
     "long": (lambda: b"Sales of May\n\n" + lines().to_csv(index=False).encode(), {"returns": "net"}),
     "packed UTF-16": (lambda: gzip.compress(lines().to_csv(index=False, sep=";").encode("utf-16")), {}),
     "rows": (as_rows, {}),
     "numbers": (lambda: b"1.0 2.0 3.0\n" * 250 + b"1 2 4\n" * 250, {"separator": " "}),
     "wide": (as_wide, {}),
+    "a database's output": (as_dump, {}),
 }
 
 
@@ -98,6 +104,14 @@ def test_a_data_frame(spark, tmp_path):
     lines().to_parquet(tmp_path / "lines.parquet")
     frame = spark.read.parquet(str(tmp_path / "lines.parquet"))
     assert_same(mining.association_rules(frame, min_count=2), mining.association_rules(lines(), min_count=2))
+
+
+def test_spaces_do_not_part_items_once_a_late_row_has_commas(tmp_path):
+    (tmp_path / "a.csv").write_text("whole milk\ngreen tea\n" * 150)
+    (tmp_path / "b.csv").write_text("whole milk,green tea\n")
+    with pytest.raises(mining.InvalidError, match=r"b\.csv: .* Give separator"):
+        mining.frequent_itemsets(tmp_path, engine="spark")
+    assert mining.SparkBaskets(tmp_path, separator=",").items == ["green tea", "whole milk"]
 
 
 def test_a_fault_deep_in_a_file_is_named_with_its_line(tmp_path):
