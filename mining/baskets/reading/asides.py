@@ -4,9 +4,13 @@ import re
 from collections.abc import Sequence
 from itertools import dropwhile, pairwise, takewhile
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from mining.baskets.reading import vocabulary as words
 from mining.baskets.reading.report import Report
 from mining.tables import Sheet
+from mining.tables.cells import cells_at, flags, sizes_of
 from mining.tables.delimited import DelimitedSheet
 
 Rows = Sequence[Sequence[str]]
@@ -43,6 +47,19 @@ def first_below(rows: Rows, header: int) -> int:
     data = [row for above, row in pairwise(rows[first - 1 :]) if row and above != rows[header]]
     is_data = not data or any(map(_may_be_aside, data)) or any(_recurs(row, data) for row in asides)
     return header + 1 if is_data else first
+
+
+def without_comments(rows: pa.ListArray, sheet: Sheet, sample: Rows, report: Report) -> pa.ListArray:
+    """Less the lines `# ...` among rows of baskets, as in files that were joined, unless items begin like that."""
+    first = cells_at(rows, 0)
+    if sheet.separator == " ":
+        found = flags(pc.equal(first, "#"))
+    else:
+        found = flags(pc.starts_with(first, "# ")) & (sizes_of(rows) == 1)
+    if not found.any() or any(cell.startswith("# ") for row in sample if len(row) > 1 for cell in row):
+        return rows
+    report.drop("comment_rows", found.sum())
+    return rows.filter(~found)
 
 
 def without_footer(sheet: Sheet, report: Report) -> Sheet:

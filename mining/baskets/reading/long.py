@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from scipy import sparse
 
 from mining.baskets.building import from_pairs
@@ -62,7 +63,9 @@ def _filled_down(key: Coded) -> Coded:
 
 def amounts_of(table: Table, index: int, kept: Flags, values: Values, report: Report) -> Floats:
     name, column = table.names[index], table.coded(index)
-    numbers = values.numbers(name, column.texts)
+    # A line that is left out, such as a total, has no say in how the numbers are written.
+    used = kept.all() or np.bincount(column.codes[kept], minlength=len(column.texts)) > 0
+    numbers = values.numbers(name, pc.if_else(used, column.texts, ""))
     if (wrong := numbers.wrong[column.codes] & kept).any():
         raise not_a_number(name, column, wrong, table.place(int(wrong.argmax())), "give another amount, or amount=none")
     if blank := int((np.isnan(numbers.values)[column.codes] & kept).sum()):

@@ -10,6 +10,7 @@ from runtime.errors import InvalidError, quoted
 _DROPPED = {
     "title_rows": "Rows above the data, left out as a title",
     "unit_rows": "Rows of units, dashes or comments under the header, left out",
+    "comment_rows": "Lines that begin with '# ', left out as comments",
     "footer_rows": "Rows below the data, left out as a footer",
     "total_rows": "Rows of totals, left out",
     "blank_baskets": "Rows that name no basket, left out",

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from mining.baskets.building import count_codes, from_pairs, from_runs, starts_of
 from mining.baskets.data import Baskets
 from mining.baskets.reading import vocabulary as words
+from mining.baskets.reading.asides import without_comments
 from mining.baskets.reading.heading import Heading
 from mining.baskets.reading.options import ReadingOptions
 from mining.baskets.reading.plan import Plan, list_columns, separator_within
@@ -18,6 +19,7 @@ from mining.baskets.reading.records import Values, by_name, describe, records_of
 from mining.baskets.reading.report import Report
 from mining.tables import Sheet
 from mining.tables.cells import as_text, cells_at, coded, flags, sizes_of
+from mining.tables.delimited import DelimitedSheet
 from mining.tables.typed import ArrowSheet, ListSheet
 from runtime import budget
 from runtime.arrays import Flags, Ints
@@ -41,7 +43,7 @@ def read_rows(
     others: dict[int, list[pa.Array]] = {index: [] for index in plan.basket + plan.attribute}
     lists = _ItemLists(None if isinstance(sheet, ListSheet) else _filler(heading))
     mark = _item_separator(sheet, heading, plan, options, report)
-    for items, cells in _batches(sheet, heading, plan):
+    for items, cells in _batches(sheet, heading, plan, report):
         budget.current().check()
         lists.add(_split(items, mark) if mark else items)
         for index, column in others.items():
@@ -122,7 +124,7 @@ def _narrowest(names: pa.Array) -> type[np.uint16 | np.int32]:
     return np.uint16 if len(names) <= 1 << 16 else np.int32
 
 
-def _batches(sheet: Sheet, heading: Heading, plan: Plan) -> Iterator[Batch]:
+def _batches(sheet: Sheet, heading: Heading, plan: Plan, report: Report) -> Iterator[Batch]:
     others = plan.basket + plan.attribute
     if isinstance(sheet, ArrowSheet) and plan.item and plan.item[0] in list_columns(sheet):
         lists = sheet.columns[plan.item[0]].combine_chunks()
@@ -132,6 +134,8 @@ def _batches(sheet: Sheet, heading: Heading, plan: Plan) -> Iterator[Batch]:
     for rows in sheet.rows_from(heading.first):
         if not isinstance(sheet, ListSheet):
             rows = _without_padding(rows, heading)
+        if isinstance(sheet, DelimitedSheet):
+            rows = without_comments(rows, sheet, heading.sample, report)
         if not others and not plan.item:
             yield rows, {}
             continue

@@ -27,6 +27,12 @@ def test_comments_above_the_data(table, comment):
     assert_left_out(comment + (HEADED | BARE)[table], "title_rows", comment.count("\n"))
 
 
+@pytest.mark.parametrize("table", BARE)
+def test_comments_among_baskets(table, either_parser):
+    assert_left_out(BARE[table].replace("\ntea\n", "\ntea\n# Second day\n") + "# End\n", "comment_rows", 2)
+    assert contents(read("tea,# 2 pencil\n# 2 pencil\n"))[1] == {"# 2 pencil"}
+
+
 @pytest.mark.parametrize("table", HEADED)
 @pytest.mark.parametrize("title", ["Sales report\n", "# Sales, by till, in May, as of today, all shops\n"])
 def test_a_title_right_above_the_header(table, title):
@@ -97,6 +103,11 @@ def test_a_phrase_above_bare_baskets_is_kept_with_a_way_out():
 )
 def test_totals_are_no_records(text):
     assert contents(read(text)) == [{"tea": 1, "jam": 2}, {"tea": 3, "jam": 4}]
+
+
+def test_a_total_casts_no_doubt_on_the_amounts():
+    baskets = read("order;item;qty\n1;tea;600\n1;jam;650\nSumme;;1.250\n")
+    assert (contents(baskets), "decimal" in baskets.reading["guessed"]) == ([{"tea": 600, "jam": 650}], False)
 
 
 @pytest.mark.parametrize("filler", ["NULL", "NA", "\\N", "nan"])
