@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from mining.baskets.building import from_runs
 from mining.baskets.data import Baskets
+from mining.baskets.reading import vocabulary as words
 from mining.baskets.reading.doubts import warn_of_items
 from mining.baskets.reading.joining import with_hierarchy
 from mining.baskets.reading.options import ReadingOptions
@@ -21,10 +22,10 @@ from mining.baskets.reading.sources import sheet_of
 from mining.spark import cluster, loading
 from mining.spark.locations import Fence, File, Location, changed, fingerprint, list_files
 from mining.spark.parts import Inventory, Part
-from mining.spark.recipe import Recipe, recipe_for_files, recipe_for_table
+from mining.spark.recipe import Recipe, recipe_for_files, recipe_for_table, unsupported
 from mining.tables import DEFAULT_MAX_BYTES
 from mining.tables.sheet import HEAD_ROWS
-from runtime.errors import InvalidError, TooLargeError, validated
+from runtime.errors import InvalidError, TooLargeError, quoted, validated
 
 if TYPE_CHECKING:
     from pyspark import RDD
@@ -150,6 +151,7 @@ class SparkBaskets:
         report = replace(recipe.report, columns=dict(recipe.report.columns), warnings=warnings, dropped={})
         for kind, count in [*recipe.report.dropped.items(), *notes.dropped.items()]:
             report.drop(kind, count)
+        _refuse_what_no_block_shows(inventory, recipe)
         spellings, catalogue = _catalogue(inventory, recipe)
         if not inventory.baskets or not catalogue.items:
             sentences = ["No basket with an item was found.", *report.attached_to(catalogue).warnings]
@@ -185,6 +187,20 @@ def is_frame(source: Any) -> bool:
 def is_remote(source: Any) -> bool:
     """Whether the executors can read it themselves."""
     return isinstance(source, str | os.PathLike) or is_frame(source)
+
+
+def _refuse_what_no_block_shows(inventory: Inventory, recipe: Recipe) -> None:
+    """The reader of one machine settles these for the whole file."""
+    names, plan = inventory.counts, recipe.plan
+    for name in names if recipe.separator else ():
+        # After a stray quote, a block takes all its quotes as plain text.
+        if name.startswith('"') and (name.count('"') % 2 or name.strip('"') in names):
+            raise unsupported(f"A text with a stray quote, at or near {quoted(name)},")
+    has_lone_lines = plan.layout == "long" and inventory.longest == 1 and not inventory.notes.dropped["repeats"]
+    if has_lone_lines and inventory.notes.dropped["blank_baskets"] and len(plan.basket) == 1:
+        key = recipe.heading.names[plan.basket[0]]
+        if words.is_named(key, words.BASKET):
+            raise unsupported(f"A table that has {quoted(key)} only on each basket's first line")
 
 
 def _catalogue(inventory: Inventory, recipe: Recipe) -> tuple[pa.Array, Baskets]:

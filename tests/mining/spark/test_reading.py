@@ -114,6 +114,16 @@ def test_spaces_do_not_part_items_once_a_late_row_has_commas(tmp_path):
     assert mining.SparkBaskets(tmp_path, separator=",").items == ["green tea", "whole milk"]
 
 
+@pytest.mark.parametrize(
+    ("late", "says"), [('900,"12 pizza\n901,"tea"\n', "stray quote"), (",jam\n", "only on each basket's first line")]
+)
+def test_a_late_row_that_would_change_how_all_are_read_is_refused(tmp_path, late, says):
+    (tmp_path / "a.csv").write_text("order,item\n" + "".join(f'{order},"tea"\n' for order in range(300)))
+    (tmp_path / "b.csv").write_text("order,item\n" + late)
+    with pytest.raises(mining.InvalidError, match=says):
+        mining.frequent_itemsets(tmp_path, engine="spark")
+
+
 def test_a_fault_deep_in_a_file_is_named_with_its_line(tmp_path):
     text = lines().to_csv(index=False) + "5,tea,many,north\n"
     (tmp_path / "sales.csv").write_text(text)
