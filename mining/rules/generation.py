@@ -25,6 +25,7 @@ LEFT, RIGHT, ASIDE = 1, 2, 4  # the sides of a split
 _FIRST_ROOM = 1 << 25  # rules; only the pages that are touched take memory
 _RULES, _CONSEQUENTS = range(2)  # the entries of `sizes`
 _REPORT_EVERY = 4096
+_LONG_ITEMSET, _MANY_SPLITS = 10, 500  # below these, making the rules is as quick as foreseeing them
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,11 @@ def generate(
     searched = tree if index is None else ItemsetTree(*(column[:0] for column in tree))
     no_baskets = sparse.csr_array((0, 0), dtype=bool)
     counts = _Counts(tree, index_itemsets(searched, items), index or index_baskets(no_baskets), index is None)
+    if demands.max_consequent_length > 1:
+        # A confident split that is then filtered out still takes a node of the consequents.
+        most = 2 * at_most + items if demands.min_lift or demands.remove_redundant else at_most
+        if _surely_confident(found.listed(), counts, limits, most, running.signals) > most:
+            return None
     room = min(at_most, _FIRST_ROOM)
     while True:
         nodes = items + (2 * room + items if demands.max_consequent_length > 1 else 0)
@@ -120,6 +126,35 @@ def generate(
         if room == at_most:
             return None
         room = min(at_most, 4 * room)
+
+
+@kernel
+def _surely_confident(nodes: Ints, counts: _Counts, limits: _Limits, enough: int, signals: Ints) -> float:
+    """At least so many splits with several items on the right are confident, as each part of a confident one is."""
+    most = len(limits.barred) + 1
+    split = _Split(np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32))
+    total = 0.0
+    for node in nodes:
+        length = write_items(counts.tree, node, split.items, 0)
+        if length < _LONG_ITEMSET or _choices(length, limits.max_consequent_length) < _MANY_SPLITS:
+            continue
+        left = barred = moved = 0
+        for place in range(length):
+            split.side[place] = LEFT
+            left += counts.lookup.item_code[split.items[place]]
+            barred |= limits.barred[split.items[place]]
+        for place in range(0 if barred & NOT_LEFT else length):
+            if moved < length - 1 and not limits.barred[split.items[place]]:
+                split.side[place] = RIGHT
+                rest = left - counts.lookup.item_code[split.items[place]]
+                if counts.tree.counts[node] / _count(counts, split, length, LEFT, rest) >= limits.min_confidence:
+                    left, moved = rest, moved + 1
+                else:
+                    split.side[place] = LEFT
+        total += _choices(moved, limits.max_consequent_length) - 1 - moved
+        if total > enough or must_stop(signals):
+            break
+    return total
 
 
 @kernel

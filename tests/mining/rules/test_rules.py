@@ -161,6 +161,17 @@ def test_too_many_rules_are_refused_with_a_count_that_fits(shop):
     assert 50 < len(mining.association_rules(shop, min_count=refusal.value.facts["min_count"], min_confidence=0)) <= 150
 
 
+def test_a_flood_of_long_consequents_is_refused_without_making_it():
+    kits = [range(60)] * 20_000 + [[0]]
+    with pytest.raises(mining.TooLargeError, match="lower max_length"):
+        mining.association_rules(kits, min_count=2, kind="closed", max_consequent_length=30)
+
+
+def test_long_consequents_that_just_fit_are_made():
+    request = {"min_count": 2, "kind": "closed", "max_consequent_length": 11}
+    assert len(mining.association_rules([range(12)] * 2, max_rows=2**12 - 2, **request)) == 2**12 - 2
+
+
 def test_exports_keep_a_formula_as_text(tmp_path):
     rules = mining.association_rules([["=1+1", "007"]] * 2, min_count=1)
     rules.save(tmp_path / "rules.csv")
