@@ -196,6 +196,8 @@ def _refuse_what_no_block_shows(inventory: Inventory, recipe: Recipe) -> None:
         # After a stray quote, a block takes all its quotes as plain text.
         if name.startswith('"') and (name.count('"') % 2 or name.strip('"') in names):
             raise unsupported(f"A text with a stray quote, at or near {quoted(name)},")
+    if len(inventory.notes.backslash_escapes) > 1:
+        raise unsupported('A text with \\" in one part, and only other backslashes in another,')
     has_lone_lines = plan.layout == "long" and inventory.longest == 1 and not inventory.notes.dropped["repeats"]
     if has_lone_lines and inventory.notes.dropped["blank_baskets"] and len(plan.basket) == 1:
         key = recipe.heading.names[plan.basket[0]]

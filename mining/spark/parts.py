@@ -51,6 +51,7 @@ class Notes:
     attributes: Counter[str] = field(default_factory=Counter)  # the baskets that have a value
     varying: Counter[str] = field(default_factory=Counter)  # and those that have more than one
     with_several_lines: int = 0
+    backslash_escapes: set[bool] = field(default_factory=set)  # by the blocks that have a backslash
 
     def add(self, other: "Notes") -> None:
         self.dropped.update(other.dropped)
@@ -58,6 +59,7 @@ class Notes:
         self.attributes.update(other.attributes)
         self.varying.update(other.varying)
         self.with_several_lines += other.with_several_lines
+        self.backslash_escapes |= other.backslash_escapes
 
 
 class Part(NamedTuple):

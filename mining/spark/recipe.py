@@ -116,7 +116,10 @@ class Recipe:
                 report = Report("")
                 block = DelimitedSheet(text.replace(b"\t", b" ") if self.tabs_are_spaces else text, self.separator)
                 sheet = without_footer(block, report)
-                yield self._read(sheet, 0 if lines_above else self._first_row(sheet), report, described)
+                found, notes = self._read(sheet, 0 if lines_above else self._first_row(sheet), report, described)
+                if b"\\" in text:
+                    notes.backslash_escapes.add(block.has_escapes)
+                yield found, notes
             except LockedroomError as error:
                 raise _placed(error, piece.file.name, lines_above) from error
 

@@ -82,6 +82,10 @@ class DelimitedSheet(Sheet):
         self.head_numbers = [line for line, _ in numbered]
         self.head = [[cell.strip() for cell in row] for _, row in numbered]
 
+    @property
+    def has_escapes(self) -> bool:
+        return self._dialect.backslash
+
     def table_from(self, first: int, names: list[str]) -> Table:
         def place(row: int) -> str:
             line, _ = next(islice(self._careful_rows(), first + row, None))

@@ -66,7 +66,8 @@ def without_footer(sheet: Sheet, report: Report) -> Sheet:
     """Less the `(12 rows)` with which a database's client ends its output, or a last `Source: ...`."""
     if not isinstance(sheet, DelimitedSheet):
         return sheet
-    if not (footer := _FOOTER.search(sheet.data, max(len(sheet.data) - _FOOTER_BYTES, 0))):
+    footer = _FOOTER.search(sheet.data, max(len(sheet.data) - _FOOTER_BYTES, 0))
+    if not footer or footer[0].count(b'"') % 2:  # an odd quote ends a cell of several lines
         return sheet
     report.drop("footer_rows", sum(bool(line.strip()) for line in footer[0].splitlines()))
     shorter = DelimitedSheet(sheet.data[: footer.start()] or b"\n", sheet.separator)

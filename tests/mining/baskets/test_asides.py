@@ -60,6 +60,11 @@ def test_a_footer(table, footer):
     assert_left_out((HEADED | BARE)[table] + footer, "footer_rows", 1)
 
 
+def test_the_last_line_of_a_cell_is_no_footer():
+    baskets = read('order,item,remark\n1,tea,\n1,jam,\n2,oil,"Paid\nNote: by card"\n')
+    assert contents(baskets) == [{"tea", "jam"}, {"oil"}]
+
+
 @pytest.mark.parametrize(
     ("text", "first"),
     [

@@ -124,6 +124,13 @@ def test_a_late_row_that_would_change_how_all_are_read_is_refused(tmp_path, late
         mining.frequent_itemsets(tmp_path, engine="spark")
 
 
+def test_a_backslash_cannot_escape_in_one_part_and_not_in_another(tmp_path):
+    (tmp_path / "a.csv").write_text('order,item\n1,"12\\" pizza"\n1,tea\n2,tea\n')
+    (tmp_path / "b.csv").write_text("order,item\n3,oil\\\\vinegar\n")
+    with pytest.raises(mining.InvalidError, match="backslashes"):
+        mining.frequent_itemsets(tmp_path, engine="spark")
+
+
 def test_a_fault_deep_in_a_file_is_named_with_its_line(tmp_path):
     text = lines().to_csv(index=False) + "5,tea,many,north\n"
     (tmp_path / "sales.csv").write_text(text)
