@@ -14,6 +14,7 @@ from typing import Any
 import psutil
 
 from runtime.budget import progress_in
+from service.jobs.executor import Role
 from service.jobs.task import Kind, Outcome
 from service.jobs.working import SIGNAL_BYTES, Ready, Report, shared_signals
 from service.settings import Settings
@@ -25,7 +26,7 @@ _SIGNAL_NAMES = {each.value: each.name for each in signal.Signals}
 class WorkerProcess:
     """On Linux it ends with the thread that made it."""
 
-    def __init__(self, settings: Settings, kinds: Mapping[str, Kind]) -> None:
+    def __init__(self, role: Role, settings: Settings, kinds: Mapping[str, Kind]) -> None:
         self.connection, theirs = Pipe()
         with theirs, tempfile.TemporaryFile() as shared:
             shared.write(bytes(SIGNAL_BYTES))
@@ -33,7 +34,7 @@ class WorkerProcess:
             self.signals = shared_signals(shared.fileno())
             descriptors = theirs.fileno(), shared.fileno()
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "service.jobs.worker", *map(str, descriptors)],
+                [sys.executable, "-P", "-m", "service.jobs.worker", role, *map(str, descriptors)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 pass_fds=descriptors,

@@ -35,7 +35,7 @@ class Slot:
         return self.worker is not None and self.worker.is_ready
 
     def warm_up(self) -> WorkerProcess:
-        self.worker = self.worker or WorkerProcess(self._ledger.settings, self._ledger.kinds)
+        self.worker = self.worker or WorkerProcess(self.role, self._ledger.settings, self._ledger.kinds)
         return self.worker
 
     def begin(self, job: Job) -> None:

@@ -1,4 +1,4 @@
-"""A worker's entry point: `python -m service.jobs.worker CONNECTION SIGNALS`, both being file descriptors.
+"""A worker's entry point: `python -m service.jobs.worker ROLE CONNECTION SIGNALS`, the last two being descriptors.
 
 multiprocessing would either fork a process that has threads, or run the user's main script again.
 """
@@ -17,10 +17,12 @@ _PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
+    role, *descriptors = sys.argv[1:]
     os.nice(_LOWEST_PRIORITY)  # first, since on Linux it holds only for this thread and those that it starts
     if sys.platform == "linux":
-        with contextlib.suppress(OSError):  # a request that wakes then takes the core at once
-            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+        if role != "quick":
+            with contextlib.suppress(OSError):  # a request or a small job that wakes then takes the core at once
+                os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
         with contextlib.suppress(OSError):  # when memory runs out, the system ends a worker and spares the server
             Path("/proc/self/oom_score_adj").write_text(_FIRST_TO_GO)
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # works even while a library holds the GIL
@@ -28,7 +30,7 @@ def main() -> None:
 
     from service.jobs.working import work  # the slow imports, now at low priority
 
-    work(*map(int, sys.argv[1:]))
+    work(*map(int, descriptors))
 
 
 def _end_with_parent() -> None:
