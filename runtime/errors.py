@@ -12,8 +12,10 @@ from pydantic import BaseModel, ValidationError
 Model = TypeVar("Model", bound=BaseModel)
 
 _MOST_DESCRIBED = 100_000  # pydantic describes all the faults or none, and each takes memory
-# How pydantic names, within a field's path, the member of a union that it tried.
-_UNION_MEMBER = re.compile(r"(constrained-)?(str|int|float|bool)|(list|tuple|dict|literal|union|function-\w+)\[.*\]")
+# What pydantic adds to a field's path: the member of a union that it tried, or that the fault is in a key.
+_PATH_MARKER = re.compile(
+    r"(constrained-)?(str|int|float|bool)|(list|tuple|dict|literal|union|function-\w+)\[.*\]|\[key\]"
+)
 
 
 class LockedroomError(Exception):
@@ -104,7 +106,7 @@ def _invalid_fields(error: ValidationError, known: Iterable[str], within: str) -
         return InvalidError(f"{count:,} fields are wrong or unknown. Check the request's shape.", code="invalid_field")
     findings: list[dict[str, str]] = []
     for finding in error.errors(include_url=False, include_input=False)[:10]:
-        place = [part for part in finding["loc"] if not _UNION_MEMBER.fullmatch(str(part))]
+        place = [part for part in finding["loc"] if not _PATH_MARKER.fullmatch(str(part))]
         field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in (within, *place)).lstrip(".")
         message = finding["msg"].removeprefix("Value error, ")
         if finding["type"] in ("extra_forbidden", "unexpected_keyword_argument"):

@@ -143,6 +143,11 @@ def test_files(text, options, cost):
     assert solve_route(**request | options).cost == cost
 
 
+def test_a_wrong_key_is_named_plainly():
+    with pytest.raises(LockedroomError, match=r"^costs\.water: "):
+        solve_route(**read_route(b"S~G")[0], costs={"water": 2})
+
+
 @pytest.mark.parametrize(
     "text", ["", "a b\nc d e f", "a b 1\nb c far", "a;b;1,250", "a -> b\nb c", "a,b,\nb,c,2", "from,to"]
 )
