@@ -27,19 +27,21 @@ def with_hierarchy(baskets: Baskets, sheet: Sheet, report: Report) -> Baskets:
         pairs = zip(baskets.items, baskets.codes, strict=True)
         spellings = [list(baskets.codes), [name.removesuffix(coded_name("", code)) for name, code in pairs]]
     table = _table(sheet, {name for names in spellings for name in names})
-    columns = [table.coded(index) for index in range(len(table.names))]
+    # A spreadsheet may be saved with thousands of blank columns.
+    filled = {index for row in (table.names, *sheet.head) for index, cell in enumerate(row) if cell}
+    columns = {index: table.coded(index) for index in range(len(table.names)) if index in filled}
     matches = [
         (len(set(whole_ids(column.texts).to_pylist()).intersection(names)), index, names)
-        for index, column in enumerate(columns)
+        for index, column in columns.items()
         for names in spellings
     ]
-    found, key, names = max(matches, key=lambda match: match[0])
+    found, key, names = max(matches, key=lambda match: match[0], default=(0, 0, []))
     if not found:
         raise InvalidError(
             f"No column holds items of the data set, such as {listed(spellings[0], 3)}.", code="unmatched_hierarchy"
         )
     is_level = [name and not words.is_named(name, words.ITEM[:-1]) for name in table.names]
-    levels = {index: table.cells[index] for index in range(len(columns)) if index != key and is_level[index]}
+    levels = {index: table.cells[index] for index in columns if index != key and is_level[index]}
     if not levels:
         raise InvalidError("There is no column of groups beside the items.", code="unmatched_hierarchy")
     listed_items = Records.keyed([columns[key]], ~columns[key].blank())
