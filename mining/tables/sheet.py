@@ -60,6 +60,11 @@ class Table:
     def coded(self, index: int) -> Coded:
         return coded(self.cells[index])
 
+    def is_padding(self, index: int) -> bool:
+        """Whether the column has neither a name nor any text. A spreadsheet may be saved with thousands such."""
+        cells = self.cells[index]
+        return not self.names[index] and cells.type == pa.string() and not pc.max(cells).as_py()
+
     def column(self, index: int) -> Column:
         codes, texts = coded(self.cells[index], tidy=False)
         return Column(codes, texts.to_pylist())
@@ -145,7 +150,9 @@ def table_of_rows(sheet: Sheet, first: int, names: list[str], place: Callable[[i
                 "Put quotes around text that holds the separator.",
                 code="ragged_table",
             )
+        widest = int(sizes.max(initial=0))
+        blanks = cells_at(rows, widest) if widest < len(names) else None
         for position, column in enumerate(columns):
-            column.append(cells_at(rows, position))
+            column.append(cells_at(rows, position) if position < widest else blanks)
         done += len(rows)
     return Table(names, [pa.chunked_array(column, pa.string()) for column in columns], place)

@@ -27,9 +27,7 @@ def with_hierarchy(baskets: Baskets, sheet: Sheet, report: Report) -> Baskets:
         pairs = zip(baskets.items, baskets.codes, strict=True)
         spellings = [list(baskets.codes), [name.removesuffix(coded_name("", code)) for name, code in pairs]]
     table = _table(sheet, {name for names in spellings for name in names})
-    # A spreadsheet may be saved with thousands of blank columns.
-    filled = {index for row in (table.names, *sheet.head) for index, cell in enumerate(row) if cell}
-    columns = {index: table.coded(index) for index in range(len(table.names)) if index in filled}
+    columns = {index: table.coded(index) for index in range(len(table.names)) if not table.is_padding(index)}
     matches = [
         (len(set(whole_ids(column.texts).to_pylist()).intersection(names)), index, names)
         for index, column in columns.items()

@@ -61,6 +61,8 @@ def read_wide(table: Table, heading: Heading, plan: Plan, values: Values, report
     wordy = []
     for index in plan.free(heading):
         budget.current().check()
+        if table.is_padding(index):
+            continue
         column = table.coded(index)
         amounts = _truths(column.texts)
         if amounts is None and _describes_the_record(names[index]):

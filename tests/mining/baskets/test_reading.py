@@ -198,10 +198,11 @@ def test_a_hierarchy_is_joined_by_code_or_label_with_the_finest_level_first(hier
     assert "not in the hierarchy: 1, such as 'D'" in baskets.warnings[-1]
 
 
-def test_blank_columns_of_a_hierarchy_are_passed_over():
+def test_blank_columns_are_passed_over():
     blanks = "," * 300
     table = f"item{blanks}kind{blanks}\na{blanks}x\nb{blanks}y\n"
     assert read("a,b\nb\n", hierarchy=table).hierarchy == {"kind": ["x", "y"]}
+    assert read(f"id,a,b{blanks}\nA,1,0\nB,1,1{blanks}\n").items == ["a", "b"]
 
 
 def test_a_hierarchy_needs_no_header():
