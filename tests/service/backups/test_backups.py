@@ -3,10 +3,12 @@ import shutil
 import zipfile
 
 import pytest
+from sqlalchemy import event
 
 from service.backups import making, restoring
 from service.backups.archive import DATABASE, scratch_home
 from service.settings import Settings
+from service.store import jobs
 from tests.service.conftest import ASYNC, PATIENT, SAMPLES, until
 
 BASKETS = (SAMPLES / "baskets.csv").read_bytes()
@@ -182,6 +184,32 @@ def test_an_upload_that_runs_again_at_once_keeps_its_files(api, command, connect
     with restoring.unpacked(Settings(), file) as unpacked:
         restoring.restore(Settings(), api.context.database, unpacked, dawdle)
     assert api.ok("POST", f"/datasets/{id}/itemsets", json={"min_count": 2}, headers=PATIENT)["result"]["total"]
+
+
+@pytest.mark.servers
+def test_a_worker_that_claims_a_job_during_the_switch_is_shut_out(command, connect, postgres_stores, use, tmp_path):
+    use(postgres_stores.empty(tmp_path / "on-postgres"))
+    api, held = connect(), []
+    api.context.jobs.stop()
+    api.ok("POST", "/datasets", data=BASKETS, headers=ASYNC)
+    succeeds(command("backup", file := tmp_path / "backup.zip"))
+    database = api.context.database
+
+    def claim():
+        [key] = [key for key, lane in jobs.queued(database).items() if lane != "upkeep"]
+        with database.write(in_turn=False) as connection:
+            held.append(jobs.claim(connection, key, "a worker"))
+
+    @event.listens_for(database.backend.engine, "before_cursor_execute")
+    def claim_at_the_last_moment(connection, cursor, statement, *_):
+        if statement.startswith("DELETE FROM jobs") and not held:
+            claim()
+
+    with restoring.unpacked(Settings(), file) as unpacked:
+        restoring.restore(Settings(), database, unpacked)
+    claim()
+    with database.write() as connection:
+        assert [jobs.renew(connection, job, {}) for job in held] == [False, True]
 
 
 def test_a_restore_that_fails_takes_its_files_away(api, command, home, tmp_path):
