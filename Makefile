@@ -4,6 +4,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 ON_BOTH_DATABASES := $(addprefix tests/,promises/test_stores.py $(addprefix service/,access api backups books datasets jobs solving store))
 
+# Container images often set this, and each of the many processes that the tests start would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: serve install test test-slow test-servers lint bench prove surface constraints
 
 serve: install
