@@ -51,6 +51,8 @@ class Budget:
     def __exit__(self, *_: object) -> None:
         self._ended.set()
         _current.reset(self._token)
+        if self._timer:
+            self._timer.join()  # or it could still raise the flag, when the signals are already another's
 
     @property
     def seconds(self) -> float:
@@ -117,8 +119,6 @@ class Part(Budget):
 
     def __exit__(self, *_: object) -> None:
         super().__exit__()
-        if self._timer:
-            self._timer.join()
         if self.signals[STOP] == OUT_OF_TIME:
             self.signals[STOP] = GO_ON
             # Looked at only now, so that the whole's own timer cannot fall between.

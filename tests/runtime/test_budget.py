@@ -22,3 +22,17 @@ def test_a_batch_shows_its_own_count_but_while_a_table_is_built():
             common.begin("building", 70)
             assert budget.progress_in(whole.signals) == (0, 70)
         assert (whole.stage, budget.progress_in(whole.signals)) == ("solving", (2, 5))
+
+
+def test_a_late_timer_cannot_stop_the_next_user_of_the_signals():
+    class Late(budget.Budget):
+        def _stop_at(self, limit):
+            self._ended.wait()
+            time.sleep(0.05)  # as if it lost its core between seeing the time and raising the flag
+            self.signals[budget.STOP] = budget.OUT_OF_TIME
+
+    with Late(0.01) as first:
+        pass
+    first.signals[:] = 0
+    first._timer.join()
+    assert not budget.Budget(signals=first.signals).is_spent()
