@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 from flask import request
+from numba.core.compiler_lock import global_compiler_lock
 
 from mining.export import batches_of
 from runtime import budget
@@ -51,11 +52,16 @@ def spin(task):
     running.check()
 
 
-def compile_until_opened(task):
-    from numba.core.compiler_lock import global_compiler_lock
+def start_compiling(task):
+    """Before the job's clock starts, or a worker that is kept waiting for a core could use up a short limit first."""
+    global_compiler_lock.acquire()
 
-    with global_compiler_lock:
+
+def compile_until_opened(task):
+    try:
         return hold(task)
+    finally:
+        global_compiler_lock.release()
 
 
 def crash(task):
@@ -94,9 +100,8 @@ def tabulate(task):
     return {"rows": task.keep_rows(batches_of(table(size)), size)}
 
 
-CHORES = {
-    run.__name__: Kind(run) for run in (echo, hold, spin, compile_until_opened, crash, hog, refuse, stumble, tabulate)
-}
+CHORES = {run.__name__: Kind(run) for run in (echo, hold, spin, crash, hog, refuse, stumble, tabulate)}
+CHORES["compile_until_opened"] = Kind(compile_until_opened, fetch=start_compiling)
 
 
 def register():
