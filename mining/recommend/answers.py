@@ -12,6 +12,7 @@ MAX_LIMIT = 1000
 Method = Literal["weighted", "confidence"]
 Mode = Literal["mixed", "discover", "continue", "ranked"]
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT_LENGTH)]
+Year = Annotated[int, Field(gt=-10_000, lt=10_000)]
 BookReference = Annotated[Text, Field(coerce_numbers_to_str=True, description="An id, an ISBN or a title.")]
 
 
@@ -30,12 +31,15 @@ class Options(BaseModel):
         "`continue`: the next book of each liked series. `ranked`: the model's own order.",
     )
     subgenre: list[Text] = Field(default_factory=list, description="Only books in one of these sub-genres.")
+    tag: list[Text] = Field(default_factory=list, max_length=20, description="Only books with all of these tags.")
+    year_from: Year | None = Field(None, description="Only books that were first published in this year or later.")
+    year_to: Year | None = Field(None, description="Only books that were first published in this year or earlier.")
     language: list[Text] = Field(default_factory=list, description="Only books in one of these languages.")
     exclude: list[BookReference] = Field(default_factory=list, description="Books to leave out.")
     exclude_author: list[Text] = Field(default_factory=list, description="Full names or surnames to leave out.")
     among: list[BookReference] | None = Field(None, description="Only these books, such as those in stock.")
 
-    @field_validator("subgenre", "language", "exclude", "exclude_author", "among", mode="before")
+    @field_validator("subgenre", "tag", "language", "exclude", "exclude_author", "among", mode="before")
     @classmethod
     def _one_is_a_list(cls, value: Any) -> Any:
         return [value] if isinstance(value, str | int) else value

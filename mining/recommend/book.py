@@ -1,7 +1,9 @@
 """A book's metadata, and the scale of ratings."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NotRequired, Self
 
 from typing_extensions import TypedDict
 
@@ -25,6 +27,10 @@ class BookFields(TypedDict):
     subgenre: str | None
     language: str | None
     isbn: str | None
+    tags: list[str]
+    offered: bool
+    description: NotRequired[str]
+    url: NotRequired[str]
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,16 @@ class Book:
     language: str | None = None
     isbn: str | None = None
     goodreads_id: str | None = None
+    tags: tuple[str, ...] = ()  # the most telling first
+    offered: bool = True  # if not, it is only evidence of a reader's taste
+    description: str | None = None
+    url: str | None = None
+    other_titles: tuple[str, ...] = ()  # such as its title in the original language
+
+    @classmethod
+    def from_json(cls, values: Iterable[Any]) -> Self:
+        """Make a book from its fields in order, as JSON gives them back: with lists for tuples."""
+        return cls(*(tuple(value) if isinstance(value, list) else value for value in values))  # type: ignore[arg-type]
 
     @cached_property
     def title_key(self) -> str:
@@ -62,7 +78,7 @@ class Book:
 
     def fields(self) -> BookFields:
         """The book as answers show it."""
-        return {
+        shown: BookFields = {
             "id": self.id,
             "title": self.title,
             "authors": list(self.authors),
@@ -72,7 +88,14 @@ class Book:
             "subgenre": self.subgenre,
             "language": self.language,
             "isbn": self.isbn,
+            "tags": list(self.tags),
+            "offered": self.offered,
         }
+        if self.description:
+            shown["description"] = self.description
+        if self.url:
+            shown["url"] = self.url
+        return shown
 
 
 def plain_number(number: float | None) -> int | float | None:

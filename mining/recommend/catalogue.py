@@ -13,6 +13,7 @@ from mining.recommend import names
 from mining.recommend.authors import AuthorIndex
 from mining.recommend.book import Book
 from mining.recommend.indexes import NONE, Groups, members_of, numbered, starts_of, with_items, with_rows
+from mining.recommend.tag_index import TagIndex
 
 # Three-letter codes and English names of the languages that crime catalogues have most.
 _LANGUAGE_NAMES = {
@@ -65,7 +66,7 @@ def language_key(language: str) -> str:
 
 _COLUMNS = {
     **dict.fromkeys(("language", "subgenre", "series", "year", "work", "place"), "int32"),
-    "omnibus": "bool",
+    **dict.fromkeys(("omnibus", "offered"), "bool"),
     "series_no": "float64",  # NaN if unknown
     "work_hash": "int64",
 }
@@ -81,6 +82,7 @@ class Catalogue:
         self.books: list[Book] = []
         self.position: dict[str, int] = {}
         self.authors = AuthorIndex()
+        self.tags = TagIndex()
         self.language_numbers: dict[str, int] = {}
         self.subgenre_numbers: dict[str, int] = {}
         self._series_numbers: dict[str, int] = {}
@@ -99,6 +101,16 @@ class Catalogue:
         other._apply(changes)
         return other
 
+    def published(self, year_from: int | None, year_to: int | None) -> Flags:
+        """Flag the books of these years, both included. With either limit, a book of unknown year is left out."""
+        year = self.features.year
+        wanted = np.ones(len(year), bool)
+        if year_from is not None:
+            wanted &= (year >= year_from) & (year != 0)
+        if year_to is not None:
+            wanted &= (year <= year_to) & (year != 0)
+        return wanted
+
     def parts_of(self, omnibus: int) -> Ints:
         """The books that an omnibus holds, as far as its title numbers them."""
         place = names.series_place(self.books[omnibus].title)
@@ -115,6 +127,7 @@ class Catalogue:
             self.position = self.position | added
         self.books = with_items(self.books, changes)
         self.authors = self.authors.edited(self.books, changes)
+        self.tags = self.tags.edited(changes)
         self.language_numbers, language = _encoded(self.language_numbers, (b.language for b in books), language_key)
         self.subgenre_numbers, subgenre = _encoded(self.subgenre_numbers, (b.subgenre for b in books), str)
         self._series_numbers, series = _encoded(self._series_numbers, (b.series for b in books), names.series_key)
@@ -125,6 +138,7 @@ class Catalogue:
             "series_no": [book.series_no for book in books],
             "year": [book.year or 0 for book in books],
             "omnibus": [book.is_omnibus for book in books],
+            "offered": [book.offered for book in books],
             "work_hash": [hash(book.work) for book in books],
             "work": NONE,
             "place": NONE,
@@ -140,7 +154,7 @@ class Catalogue:
         columns["work"][editions] = self._works(editions)
         in_series = (columns["series"] != NONE) & ~columns["omnibus"]
         self._set_places(np.flatnonzero(affected("series") & in_series))
-        self.language = columns["language"]
+        self.language, self.offered = columns["language"], columns["offered"]
         self.features = BookFeatures(
             author=self.authors.first,
             **{name: columns[name] for name in ("series", "place", "work", "subgenre", "year", "omnibus")},

@@ -42,9 +42,11 @@ class Pipeline:
         read: Iterable[str],
         options: Options,
         check: Callable[[], None] = lambda: None,
+        hidden: Sequence[int] = (),
     ) -> Recommendations:
         """Recommend books from a reader's `ratings`, leaving out those that they have `read`.
 
+        `hidden` holds the positions of the books that they are not interested in.
         `check` is called before each name is looked up, and may raise to end the request.
         """
         answer: Recommendations = {"items": [], "matched": [], "unmatched": []}
@@ -65,7 +67,7 @@ class Pipeline:
         eligible = self._eligible(options, find)
         if options.exclude_author:
             eligible &= ~self._written_by(options.exclude_author, answer, check)
-        eligible[left_out] = False
+        eligible[[*left_out, *hidden]] = False
         if len(self.catalogue):
             answer["items"] = self.ranker.rank(history, eligible, options.limit, options.method, options.mode)
         return answer
@@ -95,7 +97,7 @@ class Pipeline:
         return wanted[self.catalogue.features.subgenre]
 
     def _eligible(self, options: Options, find: Callable[[str], TitleMatch]) -> Flags:
-        """Flag the books that pass the `among`, `exclude`, `subgenre` and `language` filters."""
+        """Flag the books that are offered, and pass all filters but `exclude_author`."""
         catalogue = self.catalogue
         eligible = np.full(len(catalogue), options.among is None)
         if options.among:
@@ -104,11 +106,15 @@ class Pipeline:
             eligible[_positions(options.exclude, find)] = False
         if options.subgenre:
             eligible &= self.in_subgenres(options.subgenre)
+        if options.tag:
+            eligible &= catalogue.tags.with_all(options.tag)
+        if options.year_from is not None or options.year_to is not None:
+            eligible &= catalogue.published(options.year_from, options.year_to)
         if options.language:
             numbers = catalogue.language_numbers
             wanted = [numbers[key] for key in map(language_key, options.language) if key in numbers]
             eligible &= np.isin(catalogue.language, wanted)
-        return eligible
+        return eligible & catalogue.offered
 
     def _written_by(self, names: Sequence[str], answer: Recommendations, check: Callable[[], None]) -> Flags:
         """Flag the books by these authors, and list the unknown authors in the answer."""

@@ -155,7 +155,7 @@ class Recommender:
         model, notes = Model.load(Path(path))
         if "books" not in notes:
             raise MalformedError(f"{path} holds no books. Load a file that `Recommender.save` wrote.")
-        books = [Book(id, title, tuple(authors), *rest) for id, title, authors, *rest in notes["books"]]
+        books = list(map(Book.from_json, notes["books"]))
         return cls(Catalogue(books), model.with_min_readers(model.tuning.min_readers or MIN_READERS))
 
 

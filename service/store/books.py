@@ -14,7 +14,7 @@ from service.store.tables import books, check_indexable
 Origin = Literal["sample", "loaded", "entered"]
 
 _FIELDS = [field.name for field in fields(Book)]
-EDITABLE = tuple(name for name in _FIELDS if name not in ("id", "goodreads_id"))
+EDITABLE = tuple(name for name in _FIELDS if name not in ("id", "goodreads_id", "other_titles"))
 _COLUMNS = books.c["key", "origin", "edited", "as_loaded", *_FIELDS]
 _IDS = select(books.c.key, books.c.id).where(books.c.key.in_(bindparam("keys", expanding=True)))
 
@@ -65,7 +65,7 @@ def put(connection: Connection, book: Book) -> tuple[int, bool]:
     if found is None:
         return connection.execute(insert(books).values(_row(book, "entered")).returning(books.c.key)).scalar_one(), True
     held = _stored(found)
-    book = replace(book, goodreads_id=book.goodreads_id or held.book.goodreads_id)
+    book = replace(book, goodreads_id=book.goodreads_id or held.book.goodreads_id, other_titles=held.book.other_titles)
     if base := held.as_loaded or (None if held.edited or held.origin == "entered" else held.book):
         # A field that is put back as the file has it follows the file again.
         undone = set(differing(held.book, book)).difference(differing(base, book))
@@ -106,9 +106,9 @@ def set_ids(connection: Connection, ids: Mapping[int, str | None]) -> None:
 
 
 def _stored(row: Sequence[Any]) -> StoredBook:
-    key, origin, edited, loaded, id, title, authors, *rest = row
-    as_loaded = loaded and Book(id, **loaded | {"authors": tuple(loaded["authors"])})
-    return StoredBook(key, origin, Book(id, title, tuple(authors), *rest), tuple(edited or ()), as_loaded)
+    key, origin, edited, loaded, id, *rest = row
+    as_loaded = loaded and Book.from_json([id, *(loaded[name] for name in _FIELDS if name in loaded)])
+    return StoredBook(key, origin, Book.from_json([id, *rest]), tuple(edited or ()), as_loaded)
 
 
 def _row(book: Book, origin: Origin) -> dict[str, Any]:

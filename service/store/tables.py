@@ -14,6 +14,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     text,
+    true,
 )
 
 from lockedroom.errors import InvalidError, quoted
@@ -80,6 +81,11 @@ books = Table(
     Column("goodreads_id", Text),
     Column("edited", JSON(none_as_null=True)),  # the names of the fields that a user has changed in a loaded book
     Column("as_loaded", JSON(none_as_null=True)),  # an edited book's fields as its file has them, if that is known
+    Column("tags", JSON, nullable=False, server_default="[]"),
+    Column("offered", Boolean, nullable=False, server_default=true()),
+    Column("description", Text),
+    Column("url", Text),
+    Column("other_titles", JSON, nullable=False, server_default="[]"),
     sqlite_autoincrement=True,  # a key is never used twice, so a rating cannot come to mean another book
 )
 
