@@ -30,6 +30,10 @@ BOOK_COLUMNS: dict[str, Sequence[str]] = {
     "isbn13": _ISBN[1:],
     "goodreads_id": ("goodreads book id", "goodreads id", "best book id"),
     "tags": ("shelves", "tags", "genres"),
+    "offered": ("offered", "is offered"),
+    "description": ("description", "book description", "synopsis", "blurb", "summary"),
+    "url": ("url", "book url", "product url", "link"),
+    "original_title": ("original title",),
 }
 RATING_COLUMNS: dict[str, Sequence[str]] = {
     "reader": [f"{person} {suffix}" for suffix in ("id", "no", "number", "", "name") for person in _PEOPLE],

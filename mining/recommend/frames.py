@@ -10,11 +10,12 @@ from lockedroom.errors import InvalidError, quoted
 from mining.baskets.reading.sources import sheet_of
 from mining.recommend.book import HIGHEST_RATING, LOWEST_RATING, Book
 from mining.recommend.catalogue import Catalogue
+from mining.recommend.catalogue_table import read_books
 from mining.recommend.cells import is_missing, numbers_of
 from mining.recommend.columns import book_columns, rating_columns, refuse_overlooked_ratings
 from mining.recommend.indexes import NONE
 from mining.recommend.ratings import Ratings
-from mining.recommend.rows import book_column, books_from, positions_in, ratings_from
+from mining.recommend.rows import book_column, positions_in, ratings_from
 from mining.tables import DEFAULT_MAX_BYTES, Table
 from mining.tables.typed import ArrowSheet
 
@@ -70,5 +71,4 @@ def _stars(table: Table, columns: dict[str, int]) -> Floats:
 
 def _books(frame: pd.DataFrame) -> list[Book]:
     table, columns = _table(frame, "books", book_columns, ("id",))
-    cells = {role: table.column(index).texts() for role, index in columns.items() if role != "tags"}
-    return books_from(table, range(len(table)), cells)
+    return read_books(table, columns, [])
