@@ -60,6 +60,7 @@ _PLACES = {
     "Canada": "quebec",
     "China": "",
     "Denmark": "copenhagen",
+    "Eastern Europe": "poland, hungary, balkans",
     "England": "",
     "Florida": "miami",
     "France": "paris",

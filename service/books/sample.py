@@ -17,7 +17,7 @@ SEED = 1841
 
 @functools.cache
 def sample_books() -> list[Book]:
-    """The sample's novels. They are real; their sub-genres are model-labelled."""
+    """The sample's novels. They are real; their sub-genres and tags are model-labelled."""
     table = open_sheet((SAMPLES / "crime_novels.csv").read_bytes()).table(0)
     cells = {name: table.column(index).texts() for index, name in enumerate(table.names)}
     return books_from(table, range(len(table)), {"id": cells["book_id"], "language": ["eng"] * len(table), **cells})
