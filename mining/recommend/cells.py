@@ -79,7 +79,7 @@ def _tags(cell: object) -> tuple[str, ...]:
     texts = list(map(cell_text, cell)) if isinstance(cell, list | tuple) else listed(cell_text(cell))
     if len(texts) > MAX_TAGS or any(len(text) > MAX_TAG_LENGTH for text in texts):
         raise InvalidError(f"A book may have up to {MAX_TAGS} tags, each of up to {MAX_TAG_LENGTH} characters.")
-    return tags_of(texts)
+    return tags_of(texts)[:MAX_TAGS]
 
 
 def _is_offered(cell: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from mining.recommend import names
-from mining.recommend.tags import known_tag, tag_name, with_regions
+from mining.recommend.tags import known_tag, tag_name, with_implied
 from mining.tables.cells import normalize_text
 from mining.tables.values import MISSING
 
@@ -40,10 +40,10 @@ def shelf_counts(cell: str) -> dict[str, float]:
 def tags_of(texts: Iterable[str]) -> tuple[str, ...]:
     """A plain list's tags, in the vocabulary's spelling where it has one, and without shelves such as `to-read`."""
     tags = (tag_name(normalize_text(text)) for text in texts)
-    return with_regions(tag for tag in tags if tag not in MISSING and not _NOISE.fullmatch(names.fold(tag)))
+    return with_implied(tag for tag in tags if tag not in MISSING and not _NOISE.fullmatch(names.fold(tag)))
 
 
 def implied_tags(subgenre: str) -> tuple[str, ...]:
     """The vocabulary's tags that a sub-genre names, such as `cozy mystery` or `fiction / thrillers / legal`."""
     parts = [subgenre, *listed(re.sub(r"[/>&]| and ", ";", subgenre))]
-    return with_regions(filter(None, (_TAG_OF_SUBGENRE.get(part) or known_tag(part) for part in parts)))
+    return with_implied(filter(None, (_TAG_OF_SUBGENRE.get(part) or known_tag(part) for part in parts)))

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from mining.recommend import names
 from mining.recommend.book import Book
-from mining.recommend.shelves import Shelves, is_telling_shelf, tagged
+from mining.recommend.shelf_shares import Shelves, is_telling_shelf
+from mining.recommend.shelves import tagged
 from service.books.sample import sample_books
 
 __all__ = ["CRIME_TAGS", "is_subgenre_tag", "is_telling_shelf", "with_shelves", "with_subgenre"]
@@ -16,19 +17,28 @@ CRIME_TAGS = ("mystery", "crime", "thriller", "suspense")
 is_subgenre_tag = is_telling_shelf
 
 _TAGS = {
-    "detective": ("detective", "cosy", "whodunit", "golden age", "amateur sleuth", "locked room"),
+    "detective": ("detective", "whodunit", "cosy", "golden age", "amateur sleuth", "locked room"),
     "psychological": ("psychological",),
-    "police procedural": ("police procedural", "forensic"),
-    "private eye": ("private eye", "hard-boiled"),
+    "police procedural": ("police procedural",),
+    "private eye": ("private eye",),
     "spy": ("spy",),
-    "thriller": ("legal", "techno-thriller", "political", "medical", "military", "conspiracy", "romantic suspense"),
+    "thriller": ("legal", "techno-thriller", "political", "medical", "military", "conspiracy"),
 }
 _SUBGENRE_OF_TAG = {tag: subgenre for subgenre, tags in _TAGS.items() for tag in tags}
+_LOOSE_TAGS = {
+    **dict.fromkeys(("thriller", "romantic suspense", "gangster", "caper", "serial killer"), "thriller"),
+    "hard-boiled": "private eye",
+    "forensic": "police procedural",
+}
+_SLEUTHS = ("private eye", "amateur sleuth")  # which a series keeps, and few readers have a shelf for
 
 
 def with_shelves(books: Sequence[Book], shelves: Sequence[Shelves]) -> list[Book]:
-    """Give books the tags and sub-genres that their shelves support. Only offered books are taken to be crime."""
-    return [with_subgenre(book) for book in tagged(books, shelves)]
+    """Give books the tags and sub-genres that their shelves support. Only offered books are taken to be crime.
+
+    What the sample says of the same novel, or of its series, is added.
+    """
+    return [with_subgenre(_with_sample_labels(book) if book.offered else book) for book in tagged(books, shelves)]
 
 
 def with_subgenre(book: Book, shelves: Shelves | None = None) -> Book:
@@ -37,18 +47,35 @@ def with_subgenre(book: Book, shelves: Shelves | None = None) -> Book:
         return with_shelves([book], [shelves])[0]
     if book.subgenre or not book.offered:
         return book
-    by_tags = next((_SUBGENRE_OF_TAG[tag] for tag in book.tags if tag in _SUBGENRE_OF_TAG), None)
-    subgenre = by_tags or _from_sample(book) or ("thriller" if "thriller" in book.tags else None)
+    subgenre = (
+        next(filter(None, map(_SUBGENRE_OF_TAG.get, book.tags)), None)
+        or _commonest_subgenre(_same_in_sample(book) or _by_author_in_sample(book))
+        or next((subgenre for tag, subgenre in _LOOSE_TAGS.items() if tag in book.tags), None)
+    )
     return replace(book, subgenre=subgenre) if subgenre else book
 
 
-def _from_sample(book: Book) -> str | None:
-    """The sample's sub-genre for the same book, else for the same series, else the author's commonest."""
-    listed = _sample_by_author().get(names.author_key(book.authors[0]), []) if book.authors else []
+def _with_sample_labels(book: Book) -> Book:
+    same = _same_in_sample(book)
+    labels = [tag for each in same for tag in each.tags if each.work == book.work or tag in _SLEUTHS]
+    tags = tuple(dict.fromkeys((*labels, *book.tags)))
+    return replace(book, tags=tags, subgenre=book.subgenre or _commonest_subgenre(same)) if same else book
+
+
+def _same_in_sample(book: Book) -> list[Book]:
+    """The same novel in the sample, or else the sample's books of its series."""
+    listed = _by_author_in_sample(book)
     series = names.series_key(book.series or "") if listed else ""
     same = [each for each in listed if each.work == book.work]
-    in_series = [each for each in listed if series and names.series_key(each.series or "") == series]
-    return Counter(each.subgenre for each in same or in_series or listed).most_common(1)[0][0] if listed else None
+    return same or [each for each in listed if series and names.series_key(each.series or "") == series]
+
+
+def _by_author_in_sample(book: Book) -> list[Book]:
+    return _sample_by_author().get(names.author_key(book.authors[0]), []) if book.authors else []
+
+
+def _commonest_subgenre(books: Sequence[Book]) -> str | None:
+    return Counter(book.subgenre for book in books).most_common(1)[0][0] if books else None
 
 
 @functools.cache
