@@ -12,6 +12,7 @@ from service.api import (
     bodies,
     books,
     datasets,
+    directory,
     games,
     health,
     jobs,
@@ -60,7 +61,8 @@ def app_for(context: Context) -> Flask:
     app.openapi_version = "3.1.0"
     app.url_map.merge_slashes = False  # it would answer with a redirect, in HTML
     app.extensions["lockedroom"] = context
-    for resource in (recommendations, books, readers, datasets, solvers, games, jobs, samples, me, health, metrics):
+    for_readers = recommendations, books, directory, readers
+    for resource in (*for_readers, datasets, solvers, games, jobs, samples, me, health, metrics):
         app.register_api(resource.routes)
     app.register_blueprint(pages.pages)
     app.after_request(_without_sniffing)

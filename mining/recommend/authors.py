@@ -69,6 +69,18 @@ class AuthorIndex:
             return named
         return [number for number in self._spellings.mistyped(key, 1) if self._is_author[number]]
 
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def name_of(self, author: int) -> str:
+        """The name as the author's first book spells it."""
+        book = self._books[members_of(self.books_by, author)[0]]
+        return next(name for name in book.authors if self._numbers.get(names.author_key(name)) == author)
+
+    def id_of(self, author: int) -> str:
+        """A readable id that outlasts loads, such as `agatha-christie`. `named` takes it for the name."""
+        return names.fold(self.name_of(author)).replace(" ", "-")
+
     def books_of(self, authors: Iterable[int]) -> Flags:
         written = np.zeros(len(self._books), bool)
         for author in authors:
@@ -97,9 +109,8 @@ class AuthorIndex:
         for name in {
             name for at in np.flatnonzero(self.books_of(authors)).tolist() for name in self._books[at].authors
         }:
-            words = names.fold(name).split()
-            if (number := self._numbers.get("".join(words), NONE)) in endings and self._is_author[number]:
-                endings[number].update("".join(words[start:]) for start in range(1, len(words)))
+            if (number := self._numbers.get(names.author_key(name), NONE)) in endings and self._is_author[number]:
+                endings[number].update(names.endings(names.fold(name)))
         return postings.reindexed(endings, iter)
 
     @functools.cached_property

@@ -68,6 +68,19 @@ class Book:
         author = f"{names.initial(self.authors[0])} {names.surname(self.authors[0])}" if self.authors else ""
         return f"{self.title_key}|{author}"
 
+    @property
+    def oeuvre(self) -> str:
+        """A key that all books of one first author share. A book without an author shares it only by its title."""
+        return self.work.rpartition("|")[2] or self.work
+
+    @property
+    def series_names(self) -> list[str]:
+        """The name of its series, and the names that its titles give it."""
+        if not self.series:
+            return []
+        places = map(names.series_place, (self.title, *self.other_titles))
+        return [self.series, *(place.name for place in places if place)]
+
     @cached_property
     def surnames(self) -> tuple[str, ...]:
         return tuple(map(names.surname, self.authors))

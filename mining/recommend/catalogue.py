@@ -13,30 +13,9 @@ from mining.recommend import names
 from mining.recommend.authors import AuthorIndex
 from mining.recommend.book import Book
 from mining.recommend.indexes import NONE, Groups, members_of, numbered, starts_of, with_items, with_rows
+from mining.recommend.languages import language_key
+from mining.recommend.series import SeriesIndex
 from mining.recommend.tag_index import TagIndex
-
-# Three-letter codes and English names of the languages that crime catalogues have most.
-_LANGUAGE_NAMES = {
-    "ar": "ara arabic",
-    "da": "dan danish",
-    "de": "deu ger german",
-    "en": "eng english",
-    "es": "spa spanish",
-    "fi": "fin finnish",
-    "fr": "fra fre french",
-    "is": "isl ice icelandic",
-    "it": "ita italian",
-    "ja": "jpn japanese",
-    "nl": "nld dut dutch",
-    "no": "nor nob nb norwegian",
-    "pl": "pol polish",
-    "pt": "por portuguese",
-    "ru": "rus russian",
-    "sv": "swe swedish",
-    "tr": "tur turkish",
-    "zh": "zho chi chinese",
-}
-_LANGUAGE_CODES = {name: code for code, spelled in _LANGUAGE_NAMES.items() for name in spelled.split()}
 
 
 class BookFeatures(NamedTuple):
@@ -58,22 +37,16 @@ class BookFeatures(NamedTuple):
     books_in: Groups  # each series in reading order, without omnibuses
 
 
-def language_key(language: str) -> str:
-    """Normalise a language's name, so that `en`, `eng`, `en-GB` and `English` are equal."""
-    name = language.casefold().replace("_", "-").partition("-")[0].strip()
-    return _LANGUAGE_CODES.get(name, name)
-
-
 _COLUMNS = {
-    **dict.fromkeys(("language", "subgenre", "series", "year", "work", "place"), "int32"),
+    **dict.fromkeys(("language", "subgenre", "year", "work", "place"), "int32"),
     **dict.fromkeys(("omnibus", "offered"), "bool"),
     "series_no": "float64",  # NaN if unknown
-    "work_hash": "int64",
+    "oeuvre": "int64",
 }
 
 
 class Catalogue:
-    """An immutable list of books, with their `features` and an index of their `authors`.
+    """An immutable list of books, with their `features` and indexes of their `authors`, `series` and `tags`.
 
     `edited` makes a changed copy, and loops in Python only over the books that the edit touches.
     """
@@ -82,10 +55,10 @@ class Catalogue:
         self.books: list[Book] = []
         self.position: dict[str, int] = {}
         self.authors = AuthorIndex()
+        self.series = SeriesIndex()
         self.tags = TagIndex()
         self.language_numbers: dict[str, int] = {}
         self.subgenre_numbers: dict[str, int] = {}
-        self._series_numbers: dict[str, int] = {}
         self._columns = {name: np.zeros(0, kind) for name, kind in _COLUMNS.items()}
         self._apply(dict(enumerate(books)))
         if len(self.position) < len(books):
@@ -114,7 +87,7 @@ class Catalogue:
     def parts_of(self, omnibus: int) -> Ints:
         """The books that an omnibus holds, as far as its title numbers them."""
         place = names.series_place(self.books[omnibus].title)
-        if not place or (series := self._series_numbers.get(names.series_key(place.name))) is None:
+        if not place or (series := self.series.of_book.item(omnibus)) == NONE:
             return np.zeros(0, np.int32)
         members = members_of(self.features.books_in, series)
         numbers = self._columns["series_no"][members]
@@ -130,37 +103,34 @@ class Catalogue:
         self.tags = self.tags.edited(changes)
         self.language_numbers, language = _encoded(self.language_numbers, (b.language for b in books), language_key)
         self.subgenre_numbers, subgenre = _encoded(self.subgenre_numbers, (b.subgenre for b in books), str)
-        self._series_numbers, series = _encoded(self._series_numbers, (b.series for b in books), names.series_key)
         values: dict[str, object] = {
             "language": language,
             "subgenre": subgenre,
-            "series": series,
             "series_no": [book.series_no for book in books],
             "year": [book.year or 0 for book in books],
             "omnibus": [book.is_omnibus for book in books],
             "offered": [book.offered for book in books],
-            "work_hash": [hash(book.work) for book in books],
+            "oeuvre": [hash(book.oeuvre) for book in books],
             "work": NONE,
             "place": NONE,
         }
         before = self._columns
         self._columns = columns = {name: with_rows(before[name], changes, values[name]) for name in before}
-
-        def affected(name: str) -> Flags:
-            """The books that share, or shared, this column's value with a changed one."""
-            return np.isin(columns[name], np.append(before[name][rewritten], columns[name][list(changes)]))
-
-        editions = np.flatnonzero(affected("work_hash"))
-        columns["work"][editions] = self._works(editions)
-        in_series = (columns["series"] != NONE) & ~columns["omnibus"]
-        self._set_places(np.flatnonzero(affected("series") & in_series))
+        # A book's series and work depend on its author's other books.
+        oeuvres = np.append(before["oeuvre"][rewritten], columns["oeuvre"][list(changes)])
+        kin = np.flatnonzero(np.isin(columns["oeuvre"], oeuvres))
+        self.series = self.series.edited(self.books, changes, kin)
+        columns["work"][kin] = self._works(kin)
+        in_series = np.flatnonzero((self.series.of_book != NONE) & ~columns["omnibus"])
+        self._set_places(in_series)
         self.language, self.offered = columns["language"], columns["offered"]
         self.features = BookFeatures(
             author=self.authors.first,
-            **{name: columns[name] for name in ("series", "place", "work", "subgenre", "year", "omnibus")},
+            series=self.series.of_book,
+            **{name: columns[name] for name in ("place", "work", "subgenre", "year", "omnibus")},
             authors_of=self.authors.authors_of,
             books_by=self.authors.books_by,
-            books_in=self._reading_order(np.flatnonzero(in_series)),
+            books_in=self._reading_order(in_series),
         )
 
     def _works(self, positions: Ints) -> list[int]:
@@ -168,7 +138,7 @@ class Catalogue:
         first_place: dict[str, tuple[int, float]] = {}
         works: dict[tuple[str, float | None], int] = {}
         numbers = []
-        for position, group in zip(positions.tolist(), self._columns["series"][positions].tolist(), strict=True):
+        for position, group in zip(positions.tolist(), self.series.of_book[positions].tolist(), strict=True):
             book = self.books[position]
             volume: float | None = None if book.authors else book.year  # with no author, only the year tells two apart
             if book.series_no is not None:
@@ -179,13 +149,15 @@ class Catalogue:
 
     def _set_places(self, positions: Ints) -> None:
         """Put whole series in order: numbered books first, then the rest by year."""
-        year, number, series = (self._columns[name][positions] for name in ("year", "series_no", "series"))
+        year, number = (self._columns[name][positions] for name in ("year", "series_no"))
+        series = self.series.of_book[positions]
+        self._columns["place"][:] = NONE
         order = np.lexsort((year, np.nan_to_num(number), np.isnan(number), series))
         self._columns["place"][positions[order]] = np.arange(len(order)) - np.searchsorted(series[order], series[order])
 
     def _reading_order(self, positions: Ints) -> Groups:
-        series = self._columns["series"][positions]
-        starts, members = starts_of(series, len(self._series_numbers)), np.empty(len(positions), np.int32)
+        series = self.series.of_book[positions]
+        starts, members = starts_of(series, len(self.series)), np.empty(len(positions), np.int32)
         members[starts[series] + self._columns["place"][positions]] = positions
         return Groups(starts, members)
 

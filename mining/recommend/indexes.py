@@ -9,6 +9,7 @@ from lockedroom.arrays import Ints
 from lockedroom.jit import step
 
 Item = TypeVar("Item")
+Key = TypeVar("Key")
 NONE = -1
 
 
@@ -40,6 +41,14 @@ def members_of(groups: Groups, group: int) -> Ints:
 def numbered(keys: Iterable[str | None], numbers: dict[str, int]) -> list[int]:
     """Each key's number, or NONE for None. A new key is added to `numbers`."""
     return [NONE if key is None else numbers.setdefault(key, len(numbers)) for key in keys]
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """The items by their keys, each list in the order given."""
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 def starts_of(group: Ints, groups: int) -> Ints:

@@ -35,6 +35,7 @@ _GENERATION = re.compile(r"(jr|sr|ii|iii|iv|ph\.?d|m\.?d)\.?", re.IGNORECASE)
 _PARTICLE = re.compile(r"^(le|la|de|de la|del|di|du|van|van de|van der|von|st\.?) ", re.IGNORECASE)
 _ISBN_CHARACTERS = re.compile(r'[\d\s="\[\],.xX-]*+')
 _MOST_SUFFIXES = 8  # each costs a pass over the title
+_LONGEST_NAME = 12  # words
 _INITIALS = re.compile(r"(\w\.\s*)+")
 _ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#\d{1,7}|#x[0-9A-Fa-f]{1,6});")
 _QUOTED = re.compile(r"""(?<![^\s,\[])u?(['"])(.*?)(?:\1(?=[\s,\]])|$)""")
@@ -138,6 +139,12 @@ def series_key(name: str) -> str:
 def author_key(name: str) -> str:
     """The form in which authors are compared, so that `P.D. James` equals `P. D. James`."""
     return fold(name).replace(" ", "")
+
+
+def endings(folded: str) -> list[str]:
+    """The shorter forms of a folded name, without spaces: `conandoyle` and `doyle` for `arthur conan doyle`."""
+    words = folded.split()[-_LONGEST_NAME:]
+    return ["".join(words[start:]) for start in range(1, len(words))]
 
 
 @_recent

@@ -9,7 +9,8 @@ from lockedroom.arrays import Flags
 from lockedroom.errors import InvalidError, quoted
 from mining.recommend.answers import Options, Recommendations, Unmatched
 from mining.recommend.book import Book, subgenre_key
-from mining.recommend.catalogue import Catalogue, language_key
+from mining.recommend.catalogue import Catalogue
+from mining.recommend.languages import language_key
 from mining.recommend.model import Model
 from mining.recommend.ranking import Ranker
 from mining.recommend.titles import TitleIndex, TitleMatch

@@ -9,8 +9,9 @@ import numpy as np
 
 from mining.recommend import names
 from mining.recommend.book import Book
-from mining.recommend.catalogue import Catalogue, language_key
+from mining.recommend.catalogue import Catalogue
 from mining.recommend.indexes import NONE, Postings, members_of
+from mining.recommend.languages import language_key
 
 _MOST_WORDS = 12  # of a series' name that are looked up, each with every author
 

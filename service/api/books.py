@@ -15,28 +15,41 @@ from service.api.openapi import returns
 from service.api.paging import Cursor, Paged, page
 from service.api.routing import Input, blueprint, checked, context, json_response, needs_scope
 from service.books import rating, recommendations
-from service.books.guide import Entry, Sort
+from service.books.guide import Entry, Filters, Offered, Sort
 from service.books.library import Provenance
 
 routes = blueprint("Books", "The catalogue.")
 
 
-class BookSearch(Paged):
+class OfferedSearch(Paged):
+    """The query of a list that holds only what is offered, unless it is asked for more."""
+
+    offered: Offered = Field("true", description="`false` lists what is never offered, and `any` lists all.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_the_default(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Take a form's empty field as not given."""
+        optional = ("offered", "sort", "year_from", "year_to")
+        return {name: value for name, value in values.items() if value != "" or name not in optional}
+
+
+class BookSearch(OfferedSearch):
     q: str = Field("", max_length=500, description="Words of a title, a series or an author; or an ISBN or an id.")
-    author: str = Field("", max_length=500, description="A full name or a part of one.")
+    author: str = Field("", max_length=500, description="A full name, a part of one or an author's id.")
+    series: str = Field("", max_length=500, description="A series' name, a part of one or its id.")
+    tag: list[Text] = Field(default_factory=list, description="Only books with all of these tags.")
+    year_from: int | None = Field(None, gt=-10_000, lt=10_000, description="Only books of this year or later.")
+    year_to: int | None = Field(None, gt=-10_000, lt=10_000, description="Only books of this year or earlier.")
     subgenre: list[Text] = Field(default_factory=list, description="Only books in one of these sub-genres.")
     sort: Sort | None = Field(
         None, description="`rating` ranks as a printed guide does, and is the default unless `q` is given."
     )
 
-    @model_validator(mode="before")
-    @classmethod
-    def _blank_sort_is_the_default(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return {**values, "sort": values.get("sort") or None}
-
 
 class BookList(WithProvenance):
     items: list[Entry]
+    total: int = Field(description="The number of books on all pages.")
     next: str | None
 
 
@@ -81,8 +94,11 @@ class SimilarList(RecommendationList):
 def list_books(query: BookSearch) -> Response:
     """Search and rank the catalogue"""
     snapshot = context().library.current()
-    found = snapshot.guide.search(query.q.strip(), query.author.strip(), query.subgenre, query.sort).data
-    return json_response({**page(found, query.cursor, query.limit, snapshot.guide.entry), **snapshot.provenance})
+    author, series = query.author.strip(), query.series.strip()
+    filters = Filters(author, series, query.tag, query.subgenre, query.year_from, query.year_to, query.offered)
+    found = snapshot.guide.search(query.q.strip(), filters, query.sort).data
+    listed = page(found, query.cursor, query.limit, snapshot.guide.entry)
+    return json_response({**listed, "total": len(found), **snapshot.provenance})
 
 
 @routes.get("/books/<path:id>", responses=returns(BookDetails))

@@ -1,16 +1,19 @@
 """Searches and sorts the catalogue for `GET /books`, by default as a printed guide ranks: by a damped mean rating."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lockedroom.arrays import Ints
+from lockedroom.arrays import Flags, Ints
 from mining.recommend.book import Book, BookFields
+from mining.recommend.indexes import NONE
 from mining.recommend.pipeline import Pipeline
 from service.books.search_index import SearchIndex
 
 Sort = Literal["rating", "popular", "title", "author", "year", "newest"]
+Offered = Literal["true", "false", "any"]
 
 PRIOR_RATINGS = 25  # each book's mean is taken as if this many more readers had given it the overall mean
 
@@ -18,18 +21,32 @@ PRIOR_RATINGS = 25  # each book's mean is taken as if this many more readers had
 class Entry(BookFields):
     """A book with its figures. `guide_rating` is `mean_rating`, shrunk towards the mean of all ratings."""
 
+    series_id: str | None
     ratings: int
     likes: int
     mean_rating: float | None
     guide_rating: float | None
 
 
+class Filters(NamedTuple):
+    """What the books of a list must be. A blank filter lets all through."""
+
+    author: str = ""
+    series: str = ""
+    tag: Sequence[str] = ()
+    subgenre: Sequence[str] = ()
+    year_from: int | None = None
+    year_to: int | None = None
+    offered: Offered = "true"
+
+
 class BookGuide:
     """The searchable catalogue, with each book's rating figures."""
 
     def __init__(self, pipeline: Pipeline, index: SearchIndex | None = None) -> None:
-        self._index = index or SearchIndex(pipeline.catalogue.books)
+        self.index = index or SearchIndex(pipeline.catalogue.books)
         self._pipeline = pipeline
+        self.catalogue = pipeline.catalogue
         self._books = pipeline.catalogue.books
         self._stats = stats = pipeline.model.stats
         overall = stats.stars.sum() / max(stats.starred.sum(), 1)
@@ -38,7 +55,7 @@ class BookGuide:
 
     def edited(self, pipeline: Pipeline, changes: Mapping[int, Book]) -> "BookGuide":
         """Return the guide for a pipeline whose catalogue differs by `changes`, if any, and whose model may be new."""
-        other = BookGuide(pipeline, self._index.edited(pipeline.catalogue.books, changes) if changes else self._index)
+        other = BookGuide(pipeline, self.index.edited(pipeline.catalogue.books, changes) if changes else self.index)
         if pipeline.model.pairs.target is self._pipeline.model.pairs.target:
             added = np.arange(len(self._books), len(other._books))  # with no ratings, they come last
             other._orders = {sort: np.append(order, added) for sort, order in self._orders.copy().items()}
@@ -47,43 +64,98 @@ class BookGuide:
     def prepare(self) -> None:
         """Build the indexes that the first search would otherwise wait for."""
         self._pipeline.titles.prepare()
-        self._index.prepare()
+        self.index.prepare()
 
     def entry(self, position: int) -> Entry:
-        starred = self._stats.starred.item(position)
+        starred, series = self._stats.starred.item(position), self.catalogue.series.of_book.item(position)
         return {
             **self._books[position].fields(),
+            "series_id": None if series == NONE else self.catalogue.series.id_of(series),
             "ratings": self._stats.readers.item(position),
             "likes": self._stats.likes.item(position),
             "mean_rating": self._stats.stars.item(position) / starred if starred else None,
             "guide_rating": self._rating.item(position) if starred else None,
         }
 
-    def search(self, text: str | None, author: str | None, subgenres: Sequence[str], sort: Sort | None) -> Ints:
-        """The positions of the books that match. Without `sort`, those that `text` names lead, then the most read."""
-        wanted = np.ones(len(self._books), bool)
-        if subgenres:
-            wanted &= self._pipeline.in_subgenres(subgenres)
-        if author:
-            authors = self._pipeline.catalogue.authors
-            named = authors.named(author)
-            wanted &= authors.books_of(named) if named else self._index.with_author_words(author)
-        if not text:
-            order = self._order(sort or "rating")
-            return order[wanted[order]]
-        found = self._index.with_words(text)
-        match = self._pipeline.titles.find(text, suggest=not found.any())
+    def search(self, text: str, filters: Filters, sort: Sort | None) -> Ints:
+        """The positions of the books that match. Without `sort`, those that `text` names lead, then the most read.
+
+        The alphabetical orders list every edition. The others list works, and box sets only if `text` finds them.
+        """
+        wanted = self.passing(filters)
         titled = np.zeros(len(self._books), bool)
-        titled[list(match.candidates) if match.position is None else match.position] = True
-        order = self._order(sort or "popular")
-        order = order[(wanted & (found | titled))[order]]
-        return order if sort else order[np.argsort(~titled[order], kind="stable")]
+        if text:
+            found = self._found(text, wanted)
+            match = self._pipeline.titles.find(text, suggest=not found.any())
+            titled[list(match.candidates) if match.position is None else match.position] = True
+            wanted &= found | titled
+        if sort not in ("title", "author"):
+            wanted = self._one_of_each_work(wanted, titled) if text else self.works(wanted)
+        order = self._order(sort or ("popular" if text else "rating"))
+        order = order[wanted[order]]
+        return order[np.argsort(~titled[order], kind="stable")] if text and not sort else order
+
+    def passing(self, filters: Filters) -> Flags:
+        """Flag the books that pass the filters."""
+        catalogue = self.catalogue
+        wanted = catalogue.published(filters.year_from, filters.year_to) & catalogue.tags.with_all(filters.tag)
+        if filters.offered != "any":
+            wanted &= catalogue.offered == (filters.offered == "true")
+        if filters.subgenre:
+            wanted &= self._pipeline.in_subgenres(filters.subgenre)
+        if filters.author:
+            wanted &= self._by_author(filters.author)
+        if filters.series:
+            wanted &= self._in_series(filters.series)
+        return wanted
+
+    def works(self, books: Flags) -> Flags:
+        """Of these books, one edition of each work, and no box set."""
+        return self._one_of_each_work(books & ~self.catalogue.features.omnibus, np.zeros(len(books), bool))
+
+    @cached_property
+    def work_readers(self) -> Ints:
+        """For each book, the ratings of all editions of its work."""
+        work = self.catalogue.features.work
+        return np.bincount(work, self._stats.readers, len(work)).astype(np.int64)[work]
+
+    def _one_of_each_work(self, books: Flags, preferred: Flags) -> Flags:
+        """Keep each work's preferred edition, else an offered one, else the most read."""
+        work, rivals = self.catalogue.features.work, self._editions[books[self._editions]]
+        rivals = rivals[np.lexsort((-self._stats.readers[rivals], ~self.catalogue.offered[rivals], ~preferred[rivals]))]
+        kept = books.copy()
+        kept[np.delete(rivals, np.unique(work[rivals], return_index=True)[1])] = False
+        return kept
+
+    @cached_property
+    def _editions(self) -> Ints:
+        """The books whose work has several editions."""
+        work = self.catalogue.features.work
+        return np.flatnonzero(np.bincount(work)[work] > 1)
+
+    def _found(self, text: str, among: Flags) -> Flags:
+        """The books that have the text's words. Failing those, it may be a name, mistyped or spaced in another way."""
+        if (found := self.index.with_words(text) & among).any():
+            return found
+        authors, series = self.catalogue.authors, self.catalogue.series
+        found = authors.books_of(authors.named(text)) | series.books_of(series.named(text))
+        return among & (found if found.any() else self.index.with_words(self.index.corrected(text)))
+
+    def _by_author(self, name: str) -> Flags:
+        if named := self.catalogue.authors.named(name):
+            return self.catalogue.authors.books_of(named)
+        return self.index.with_words(self.index.corrected(name), "author")
+
+    def _in_series(self, name: str) -> Flags:
+        if named := self.catalogue.series.named(name):
+            return self.catalogue.series.books_of(named)
+        return self.index.with_words(self.index.corrected(name), "series")
 
     def _order(self, sort: Sort) -> Ints:
-        stats, year = self._stats, self._pipeline.catalogue.features.year
+        stats, year = self._stats, self.catalogue.features.year
         match sort:
             case "title" | "author":
-                return self._index.order(sort)
+                return self.index.order(sort)
             case "year" | "newest":
                 year = year.astype(np.int16)  # which numpy sorts in linear time
                 return np.lexsort((year if sort == "year" else -year, year == 0))

@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import replace
-from itertools import count
+from itertools import count, product
 
 import numpy as np
 import pytest
@@ -13,7 +13,8 @@ from mining.recommend.fitting import fit_model
 from mining.recommend.pipeline import Pipeline
 from mining.recommend.ratings import Ratings
 from service.books import limits
-from service.books.guide import BookGuide
+from service.books.directory import AuthorDirectory, SeriesDirectory
+from service.books.guide import BookGuide, Filters
 from service.books.sample import sample_books
 from service.store import books, revisions
 from tests.mining.recommend.many_books import misspelt, recombined
@@ -22,12 +23,16 @@ SORTS = ("rating", "popular", "title", "author", "year", "newest")
 
 
 def answers(pipeline, guide, asked):
-    found = [guide.search(None, None, [], sort).tolist() for sort in SORTS]
+    found = [guide.search("", Filters(), sort).tolist() for sort in SORTS]
     for book in asked:
         author = "".join(book.authors[:1]) or "no one"
         for text in (book.title, f"{book.title[:3]}x{book.title[3:]}", book.isbn or book.title[:9]):
-            found += [pipeline.titles.find(text), guide.search(text, None, [], None).tolist()]
-        found += [guide.search(None, name, [], None).tolist() for name in (author, author.split()[-1], author[:4])]
+            found += [pipeline.titles.find(text), guide.search(text, Filters(), None).tolist()]
+        found += [guide.search("", Filters(name), None).tolist() for name in (author, author.split()[-1], author[:4])]
+        series, directories = book.series or "none", (AuthorDirectory(guide), SeriesDirectory(guide))
+        found += [guide.search("", Filters(series=name), None).tolist() for name in (series, series.split()[-1])]
+        for each, name in product(directories, (author, series, series[:-2] + series[-1])):
+            found.append(sorted(map(str, map(each.listed, each.search(name, "any")))))
         foreign = f"Anderer Titel ({book.series}, #{book.series_no})"
         found.append(pipeline.titles.find_translated(foreign, book.authors, book.year, only_foreign=False))
         found.append(pipeline.recommend([], [], Options(exclude_author=[author[:-1]], limit=1000)))

@@ -1,0 +1,107 @@
+"""Decides which names mean one series, as `Department Q` and `Afdeling Q` do, and which one name means two."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+
+from rapidfuzz.distance import OSA
+
+from mining.recommend import names
+from mining.recommend.book import Book
+from mining.recommend.indexes import grouped
+from mining.recommend.languages import language_key
+
+_MOST_COMPARED = 60  # names of one author's series, or authors of one series; each is compared with the others
+_RANKS = re.compile(
+    r"\b(chief|detective|inspector|superintendent|sergeant|commissario|commissaire|kommissar|dci|di|ds|d i|dr)\b"
+)
+_LEAST_MISSPELT = 10  # letters
+
+
+def usual_names(books: Mapping[int, Book]) -> dict[int, str]:
+    """For each book, the name that its series mostly has among its author's books."""
+    usual: dict[int, str] = {}
+    for oeuvre in grouped(books, lambda at: books[at].oeuvre).values():
+        parts = grouped(oeuvre, lambda at: names.series_key(books[at].series or ""))
+        series: list[list[int]] = []
+        for part in sorted(parts.values(), key=len, reverse=True):
+            own = [books[at] for at in part]
+            fitting = (each for each in series[:_MOST_COMPARED] if are_one_series([books[at] for at in each], own))
+            if (same := next(fitting, None)) is None:
+                series.append(part)
+            else:
+                same += part
+        for members in series:
+            usual |= dict.fromkeys(members, _best_name([books[at] for at in members]))
+    return usual
+
+
+def are_one_series(books: Sequence[Book], others: Sequence[Book]) -> bool:
+    """Whether two lists of one author's books, which give their series different names, are parts of one series."""
+    name, other = (names.series_key(part[0].series or "") for part in (books, others))
+    if _is_variant(name, other):
+        return not _clash(books, others)
+    if set(name.split()).isdisjoint(other.split()):
+        return False
+    languages = [{language_key(book.language) for book in part if book.language} for part in (books, others)]
+    is_translated = all(languages) and not languages[0] & languages[1]
+    return is_translated and not _clash(books, others) and _is_one_run([*books, *others])
+
+
+def namesakes_apart(books: Mapping[int, Book]) -> list[list[int]]:
+    """Split the books that have one series' name into series: an offered one first, and else the oldest.
+
+    Several authors may write one series, as with Millennium. But it has only one book at each number.
+    """
+    by_author = list(grouped(books, lambda at: books[at].authors and books[at].oeuvre).values())
+    if len(by_author) == 1 or len(by_author) > _MOST_COMPARED:
+        return [list(books)]
+    series: list[list[int]] = []
+    for part in sorted(by_author, key=lambda part: min(books[at].year or 10_000 for at in part)):
+        own = [books[at] for at in part]
+        if (same := next((each for each in series if _continues([books[at] for at in each], own)), None)) is None:
+            series.append(part)
+        else:
+            same += part
+    return sorted(series, key=lambda members: not any(books[at].offered for at in members))
+
+
+def _continues(books: Sequence[Book], others: Sequence[Book]) -> bool:
+    """Whether another author's books belong to the series of these."""
+    authors = [{name for book in part for name in book.surnames} for part in (books, others)]
+    if not all(authors) or authors[0] & authors[1]:
+        return True
+    numbers = {book.series_no for book in books} - {None}
+    return numbers.isdisjoint(book.series_no for book in others)
+
+
+def _is_variant(name: str, other: str) -> bool:
+    """Whether the names differ only by a rank, a given name or a letter: `Inspector Rebus` and `John Rebus`."""
+    shorter, longer = sorted((_RANKS.sub("", each).split() for each in (name, other)), key=len)
+    if shorter and shorter in (longer, longer[1:]):
+        return True
+    is_spelling = min(len(name), len(other)) >= _LEAST_MISSPELT and OSA.distance(name, other, score_cutoff=1) <= 1
+    return is_spelling and names.numbers_in(name) == names.numbers_in(other)
+
+
+def _clash(books: Iterable[Book], others: Iterable[Book]) -> bool:
+    """Whether the lists give one number to two novels, as two ways to number a series do."""
+    numbered = {book.series_no: book for book in books if book.series_no is not None}
+    pairs = ((numbered[other.series_no], other) for other in others if other.series_no in numbered)
+    return any(book.title_key != other.title_key and book.year != other.year for book, other in pairs)
+
+
+def _is_one_run(books: Iterable[Book]) -> bool:
+    """Whether the books came out in the order of their numbers."""
+    years = [year for _, year in sorted((book.series_no, book.year) for book in books if book.series_no and book.year)]
+    return all(earlier <= later for earlier, later in pairwise(years))
+
+
+def _best_name(books: Sequence[Book]) -> str:
+    """The name that most English editions give the series, else the commonest, else the fullest."""
+    counts = Counter(book.series or "" for book in books)
+    if len(counts) == 1:
+        return next(iter(counts))
+    english = Counter(book.series for book in books if language_key(book.language or "en") == "en")
+    return max(counts, key=lambda name: (english[name], counts[name], len(name)))
