@@ -10,6 +10,7 @@ from service import logs
 from service.api import (
     auth,
     bodies,
+    book_edits,  # noqa: F401 (it adds routes to those of `books`)
     books,
     datasets,
     games,

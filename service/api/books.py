@@ -5,16 +5,12 @@ from typing import Any
 from flask import Response
 from pydantic import Field, model_validator
 
-from lockedroom.errors import InvalidError, quoted
-from mining.recommend import names
 from mining.recommend.answers import MAX_LIMIT, Mode, Options, Text
-from mining.recommend.book import BookFields
-from mining.recommend.cells import book_of
-from service.api.book_models import BookPath, Name, RecommendationList, WithProvenance
+from service.api.book_models import BookPath, RecommendationList, WithProvenance
 from service.api.openapi import returns
 from service.api.paging import Cursor, Paged, page
-from service.api.routing import Input, blueprint, checked, context, json_response, needs_scope
-from service.books import rating, recommendations
+from service.api.routing import blueprint, checked, context, json_response
+from service.books import recommendations
 from service.books.guide import Entry, Sort
 from service.books.library import Provenance
 
@@ -44,29 +40,6 @@ class BookDetails(Entry, Provenance):
     """A book with its figures, and the ratings that those rest on."""
 
 
-class NewBook(Input):
-    id: str | None = Field(None, description="If given, the same as in the path.")
-    title: Text = Field(examples=["The Hollow Man"])
-    authors: list[Text] = Field(default_factory=list, max_length=50, examples=[["John Dickson Carr"]])
-    year: int | None = Field(None, gt=-10_000, lt=10_000, strict=True)
-    series: Text | None = Field(None, description="By default, the series that the title names.")
-    series_no: float | None = Field(None, ge=0, le=100_000, strict=True)
-    subgenre: Text | None = Field(None, description="By default, that of the author's books in the sample.")
-    language: Text | None = None
-    isbn: Text | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_figures(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """Drop the members that are derived, so that what GET returned can be edited and sent back."""
-        derived = BookDetails.__annotations__.keys() - BookFields.__annotations__.keys()
-        return {name: value for name, value in values.items() if name not in derived}
-
-
-class NewBookPath(Input):
-    id: Name = Field(description="The book's id.")
-
-
 class SimilarOptions(Options):
     mode: Mode = Field("ranked", description=Options.model_fields["mode"].description)
     cursor: Cursor = ""
@@ -91,21 +64,6 @@ def get_book(path: BookPath) -> Response:
     """One book, with its figures"""
     snapshot = context().library.current()
     return json_response({**snapshot.guide.entry(snapshot.position(path.id)), **snapshot.provenance})
-
-
-@routes.put("/books/<path:id>", responses=returns(BookFields, statuses=(200, 201)))
-@needs_scope("admin")
-@checked
-def put_book(path: NewBookPath, body: NewBook) -> Response:
-    """Add a book, or rewrite one
-    Its ratings stay with it. A new book can be recommended at once, through its author, series and sub-genre.
-    """
-    if body.id not in (None, path.id):
-        raise InvalidError(f"id: {quoted(body.id)} is not the id in the path. Leave it out.", code="invalid_field")
-    if body.isbn and not names.isbn13(body.isbn):
-        raise InvalidError(f"isbn: {quoted(body.isbn)} is not a valid ISBN. Check its digits.", code="invalid_field")
-    book, is_new = rating.put_book(context().library, book_of({**body.model_dump(), "id": path.id}))
-    return json_response(book.fields(), 201 if is_new else 200)
 
 
 @routes.get("/books/<path:id>/similar", responses=returns(SimilarList))
