@@ -1,10 +1,11 @@
-"""Downloads and reads the goodbooks-10k data set, and keeps its crime novels and their ratings."""
+"""Downloads and reads the goodbooks-10k data set, whose crime novels are offered and whose other books are evidence."""
 
 import http.client
 import io
 import urllib.request
 import zipfile
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -13,7 +14,7 @@ import pandas as pd
 from lockedroom.errors import InvalidError, UnavailableError, quoted
 from lockedroom.unpacking import check_entries, check_unpacked_size, damage_reported, data_files, entry_content
 from mining.recommend.columns import book_columns
-from mining.recommend.rows import RatingRows, books_from
+from mining.recommend.rows import books_from
 from mining.tables import Column, Sheet, describe_header, find_columns, read_file
 from mining.tables.cells import text_array
 from mining.tables.values import parse_numbers
@@ -22,10 +23,7 @@ from service.books.ratings_file import read_ratings
 from service.books.subgenres import CRIME_TAGS, is_subgenre_tag, with_subgenre
 from service.progress import Progress
 
-CREDIT = (
-    "Ratings from goodbooks-10k by Zygmunt Zając (github.com/zygmuntz/goodbooks-10k), "
-    "licensed CC BY-SA 4.0, and cut down to its crime novels."
-)
+CREDIT = "Ratings from goodbooks-10k by Zygmunt Zając (github.com/zygmuntz/goodbooks-10k), licensed CC BY-SA 4.0."
 
 _PARTS = ("books", "tags", "book_tags", "ratings")
 # The genres that Goodreads lists. A book's counts on these shelves, scaled to length 1, are its profile.
@@ -63,7 +61,7 @@ def download(url: str, target: Path, max_bytes: int, progress: Progress) -> None
 
 
 def read_goodbooks(source: Path, max_bytes: int, progress: Progress) -> LoadInput:
-    """Read the crime novels and their ratings from the archive, or from a folder of its four files."""
+    """Read the books and their ratings from the archive, or from a folder of its four files."""
     parts = _folder_parts(source, max_bytes) if source.is_dir() else _archive_parts(source, max_bytes)
     if missing := [f"{name}.csv" for name in _PARTS if name not in parts]:
         raise InvalidError(f"{source.name} is not goodbooks-10k: it lacks {', '.join(missing)}.", code="missing_file")
@@ -83,17 +81,18 @@ def read_goodbooks(source: Path, max_bytes: int, progress: Progress) -> LoadInpu
         columns.pop("isbn13", None)  # a rounded float
         cells = {role: table.column(index).texts() for role, index in columns.items()}
         every_book = books_from(table, range(len(table)), cells)
-    books = [with_subgenre(book, crime[book.goodreads_id]) for book in every_book if book.goodreads_id in crime]
-    if not books:
+    books = [
+        with_subgenre(book, crime[book.goodreads_id]) if book.goodreads_id in crime else replace(book, offered=False)
+        for book in every_book
+    ]
+    if not (offered := sum(book.offered for book in books)):
         raise InvalidError(f"The tags in {source.name} mark no book as a crime novel.", code="empty_file")
 
     progress("Reading ratings", 0, None)
     with named_sheet("ratings.csv", parts["ratings"], max_bytes) as sheet:
         ratings = read_ratings(sheet, {}, "5", [])
-    is_kept = pd.Index(ratings.references).isin([book.id for book in books])
-    kept = RatingRows(ratings.rows.where(is_kept[ratings.rows.book]), ratings.readers, ratings.references)
-    note = f"{len(books):,} of the {len(every_book):,} books are crime novels by their shelf tags."
-    return LoadInput(books, kept, credit=CREDIT, notes=[note])
+    note = f"{offered:,} of the {len(books):,} books are crime novels by their shelves. Only those are offered."
+    return LoadInput(books, ratings, credit=CREDIT, notes=[note])
 
 
 def is_crime(shelves: pd.DataFrame) -> pd.Series:

@@ -35,7 +35,7 @@ def _roles(context: click.Context, parameter: click.Parameter, pairs: tuple[str,
     is_flag=False,
     flag_value=_DOWNLOAD,
     metavar="[ZIP_OR_FOLDER]",
-    help="The crime novels of goodbooks-10k. Without a path, it is downloaded.",
+    help="The real ratings of goodbooks-10k. Without a path, it is downloaded.",
 )
 @click.option(
     "--column",

@@ -7,6 +7,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pandas as pd
 import pytest
 
+from service.books.goodbooks import read_goodbooks
+from service.progress import no_progress
+
 TAGS = ["to-read", "mystery", "thriller", "nonfiction", "fantasy", "espionage", "police-procedural", "detective"]
 # title, author, and the counts of TAGS
 BOOKS = [
@@ -64,25 +67,22 @@ def host(monkeypatch):
 
 
 @pytest.mark.parametrize("ids", ["book_id,goodreads_book_id", "id,book_id"], ids=["current", "first edition"])
-def test_the_download_is_cut_to_crime_novels_with_their_subgenres(host, command, connect, ids):
+def test_the_download_offers_the_crime_novels_with_their_subgenres(host, command, connect, ids):
     host.body = archive(small_files(ids), "goodbooks-10k/")
     result = command("load", "--goodbooks")
     assert "Downloading: 100%" in result.stderr
     assert "CC BY-SA 4.0" in result.stdout
-    answer = connect().get("/books")
-    assert "Zygmunt Zając" in answer["credit"]
-    assert {book["id"]: (book["subgenre"], book["ratings"]) for book in answer["items"]} == {
-        "1": ("spy", 2),
-        "2": ("police procedural", 2),
-        "3": ("detective", 2),
-        "4": ("thriller", 2),
-    }
+    api = connect()
+    assert "Zygmunt Zając" in api.get("/books")["credit"]
+    books = [api.get(f"/books/{id}") for id in range(1, 7)]
+    assert [book["subgenre"] for book in books[:4]] == ["spy", "police procedural", "detective", "thriller"]
+    assert [(book["offered"], book["ratings"]) for book in books] == [(True, 2)] * 4 + [(False, 2)] * 2
 
 
 def test_a_folder_of_plain_or_packed_files(load, tmp_path):
     for name, content in small_files().items():
         (tmp_path / f"{name}.gz").write_bytes(gzip.compress(content.encode()))
-    assert load(goodbooks=tmp_path)["ratings_added"] == 8
+    assert load(goodbooks=tmp_path)["ratings_added"] == 12
 
 
 @pytest.mark.parametrize(
@@ -103,25 +103,15 @@ def test_a_broken_download_loads_nothing(host, sample_api, load, fault, says):
     assert sample_api.get("/books") == before
 
 
-def test_the_real_files_give_the_published_cut(shared_data, host, load, connect):
+def test_the_real_shelves_give_the_published_crime_novels(shared_data, tmp_path):
     folder = shared_data / "books"
-    every_book, tags = (pd.read_csv(folder / f"goodbooks_{name}.csv.gz") for name in ("books", "tags"))
-    tag_id, goodreads_id = tags.set_index("tag_name").tag_id, every_book.set_index("book_id").goodreads_book_id
-    counts = [
-        f"{goodreads_id[row.book_id]},{tag_id[name]},{round(float(weight) * 1000)}"
-        for row in pd.read_csv(folder / "shelves.csv.gz").dropna().itertuples()
-        for name, weight in (shelf.split(":") for shelf in row.shelves.split("|"))
-    ]
-    sources = {"books.csv": "goodbooks_books", "tags.csv": "goodbooks_tags", "ratings.csv": "all_ratings"}
-    files = {name: gzip.decompress((folder / f"{source}.csv.gz").read_bytes()) for name, source in sources.items()}
-    host.body = archive({**files, "book_tags.csv": "\n".join(["goodreads_book_id,tag_id,count", *counts])})
-    report = load("--goodbooks")
-    api = connect()
-    found = {int(id) for cursor in (0, 1000) for id in api.ids(f"/books?limit=1000&cursor={cursor}")}
-    # The shelf weights are rounded, and those below 0.1 are missing, which moves a few borderline books.
-    assert len(found ^ set(pd.read_csv(folder / "crime_books.csv.gz").book_id)) <= 20
-    assert report["ratings_added"] == pd.read_csv(folder / "all_ratings.csv.gz").book_id.isin(found).sum()
-    assert (api.get("/books/16")["series"], api.get("/books/16")["isbn"]) == ("Millennium", "9780307269751")
+    for name in ("books", "tags", "book_tags"):
+        (tmp_path / f"{name}.csv.gz").symlink_to(folder / f"goodbooks_{name}.csv.gz")
+    (tmp_path / "ratings.csv").write_text(small_files()["ratings.csv"])
+    books = read_goodbooks(tmp_path, 1 << 30, no_progress).books
+    assert [book.id for book in books] == [str(id) for id in range(1, 10_001)]
+    assert {int(book.id) for book in books if book.offered} == set(pd.read_csv(folder / "crime_books.csv.gz").book_id)
+    assert (books[15].series, books[15].isbn) == ("Millennium", "9780307269751")
 
 
 def test_loading_it_again_keeps_what_users_did(load, connect, tmp_path):
