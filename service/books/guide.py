@@ -134,12 +134,12 @@ class BookGuide:
         return np.flatnonzero(np.bincount(work)[work] > 1)
 
     def _found(self, text: str, among: Flags) -> Flags:
-        """The books that have the text's words. Failing those, it may be a name, mistyped or spaced in another way."""
-        if (found := self.index.with_words(text) & among).any():
-            return found
+        """The books that have the text's words, or are in the series that it names. Failing those, it is mistyped."""
         authors, series = self.catalogue.authors, self.catalogue.series
-        found = authors.books_of(authors.named(text)) | series.books_of(series.named(text))
-        return among & (found if found.any() else self.index.with_words(self.index.corrected(text)))
+        found = (
+            self.index.with_words(text) | series.books_of(series.named(text)) | authors.books_of(authors.named(text))
+        )
+        return among & (found if (found & among).any() else self.index.with_words(self.index.corrected(text)))
 
     def _by_author(self, name: str) -> Flags:
         if named := self.catalogue.authors.named(name):
