@@ -1,11 +1,13 @@
 """Finds the columns of books and of ratings by their usual names, in a file or a data frame."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from lockedroom.errors import InvalidError, quoted
 from mining.recommend.cells import is_missing, numbers_of
 from mining.tables import Sheet, Table, describe_header, find_columns
+from mining.tables.columns import bare_name
 
 _ISBN = ("isbn", "isbn13", "isbn10", "ean")
 _TITLE = ("title", "book title", "book name", "original title")
@@ -45,6 +47,7 @@ RATING_COLUMNS: dict[str, Sequence[str]] = {
         *("score", "review score", "ratings", "overall", "grade"),
     ),
 }
+_EXTRAS = ("description", "url", "original_title")
 _BY_OPTION = "Name it with --column {}=NAME."
 _LOOKS_LIKE_RATINGS = re.compile(r"rat(ing|ed?)\b|stars?\b|score", re.IGNORECASE)
 _LOOKS_LIKE_AMOUNTS = re.compile(r"quantity|qty|copies|count|amount|price|^$", re.IGNORECASE)
@@ -55,7 +58,7 @@ def book_columns(sheet: Sheet, chosen: Mapping[str, str], way_out: str = _BY_OPT
 
     `way_out` tells the user how to supply a missing role, which fills its `{}`.
     """
-    header, columns = find_columns(sheet, BOOK_COLUMNS, chosen)
+    header, columns = find_columns(sheet, _without_doubled_extras(sheet), chosen)
     if "title" not in columns:
         raise _missing("title", sheet, header, way_out)
     if "id" not in chosen and {"id", "book_id", "best_book_id"} <= set(sheet.head[header]):
@@ -88,6 +91,15 @@ def refuse_overlooked_ratings(table: Table, columns: Mapping[str, int], way_out:
         in_range = is_bare and all(numbers_of(labels) <= 10)
         if _LOOKS_LIKE_RATINGS.search(name.replace("_", " ")) or (in_range and not _LOOKS_LIKE_AMOUNTS.search(name)):
             raise InvalidError(f"The column {quoted(name)} may hold ratings. {way_out}", code="ambiguous_column")
+
+
+def _without_doubled_extras(sheet: Sheet) -> dict[str, Sequence[str]]:
+    """The roles to look for. Two columns named `Link` are no reason to refuse a catalogue, so neither is read."""
+    doubled = {bare_name(cell) for row in sheet.head for cell, count in Counter(row).items() if count > 1}
+    return {
+        role: [name for name in usual if role not in _EXTRAS or bare_name(name) not in doubled]
+        for role, usual in BOOK_COLUMNS.items()
+    }
 
 
 def _missing(role: str, sheet: Sheet, header: int, way_out: str) -> InvalidError:

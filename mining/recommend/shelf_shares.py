@@ -111,7 +111,8 @@ def _weigh_periods(book: Book, shares: Shares, strength: Shares) -> None:
     is_relic_hunt = book.offered and shares["adventure"] > 0.25 and not has_period  # about the past, but set today
     if is_relic_hunt or shares["nonfiction"] > 0.3:
         strength["historical"] = 0
-    is_set_in_its_day = strength["historical"] < 1 and max(shares["fantasy"], shares["science fiction"]) < 0.3
+    is_set_earlier = any(strength[tag] >= 1 for tag in ("historical", "ancient world", "medieval"))
+    is_set_in_its_day = not is_set_earlier and max(shares["fantasy"], shares["science fiction"]) < 0.3
     for period, (first, last) in _YEARS.items():
         if first <= (book.year or 0) <= last:
             strength[period] = max(strength[period], book.offered) if is_set_in_its_day else 0

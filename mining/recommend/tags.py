@@ -32,7 +32,7 @@ CRIME_KINDS = {
     "spy": "spies, espionage, spy espionage, espionage spy, espionnage, spionaggio",
     "techno-thriller": "technothriller, technothrillers, techno",
     "thriller": "thrillers",
-    "whodunit": "whodunnit, whodunits, whodunnits, classic mystery, classic mysteries, mystery classic, traditional mystery",
+    "whodunit": "whodunnit, whodunits, whodunnits, classic mystery, classic mysteries, traditional mystery",
 }
 _OTHER_KINDS = {
     "adventure": "action, action adventure, adventure action",

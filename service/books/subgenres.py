@@ -38,7 +38,7 @@ def with_shelves(books: Sequence[Book], shelves: Sequence[Shelves]) -> list[Book
 
     What the sample says of the same novel, or of its series, is added.
     """
-    return [with_subgenre(_with_sample_labels(book) if book.offered else book) for book in tagged(books, shelves)]
+    return [with_subgenre(_with_sample_labels(book)) for book in tagged(books, shelves)]
 
 
 def with_subgenre(book: Book, shelves: Shelves | None = None) -> Book:
@@ -59,7 +59,8 @@ def _with_sample_labels(book: Book) -> Book:
     same = _same_in_sample(book)
     labels = [tag for each in same for tag in each.tags if each.work == book.work or tag in _SLEUTHS]
     tags = tuple(dict.fromkeys((*labels, *book.tags)))
-    return replace(book, tags=tags, subgenre=book.subgenre or _commonest_subgenre(same)) if same else book
+    subgenre = book.subgenre or (_commonest_subgenre(same) if book.offered else None)
+    return replace(book, tags=tags, subgenre=subgenre) if same else book
 
 
 def _same_in_sample(book: Book) -> list[Book]:
