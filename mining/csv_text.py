@@ -5,6 +5,7 @@ Text that a spreadsheet would take for a formula gets an apostrophe in front.
 """
 
 import json
+import re
 from itertools import groupby
 
 import numpy as np
@@ -31,6 +32,11 @@ def bytes_of(lines: pa.Array) -> pa.Buffer:
     """Return the `csv_lines` of a batch as one text, without a copy."""
     _, offsets, text = lines.buffers()
     return text.slice(0, np.frombuffer(offsets, np.int64)[len(lines)])
+
+
+def unescaped_cell(cell: str) -> str:
+    """Return a cell of a file that we wrote, without the apostrophe that it may have got."""
+    return cell[1:] if cell.startswith("'") and re.match(_FORMULA_START, cell[1:]) else cell
 
 
 def _is_numbers(column: pa.Array) -> bool:

@@ -9,6 +9,7 @@ down_revision = "0004"
 
 def upgrade() -> None:
     _add_facts()
+    _add_shelves()
 
 
 def _add_facts() -> None:
@@ -17,3 +18,18 @@ def _add_facts() -> None:
     op.add_column("books", sa.Column("description", sa.Text))
     op.add_column("books", sa.Column("url", sa.Text))
     op.add_column("books", sa.Column("other_titles", sa.JSON, nullable=False, server_default="[]"))
+
+
+def _add_shelves() -> None:
+    reader = sa.ForeignKey("readers.key", name="fk_shelves_reader_key", ondelete="CASCADE")
+    op.create_table(
+        "shelves",
+        sa.Column("reader_key", sa.Integer, reader),
+        sa.Column("book_key", sa.Integer),
+        sa.Column("shelf", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("reader_key", "book_key", name="pk_shelves"),
+    )
+    op.create_index("ix_shelves_book_key", "shelves", ["book_key"])
+    with op.batch_alter_table("waiting_ratings") as waiting:
+        waiting.alter_column("liked", nullable=True)
+        waiting.add_column(sa.Column("shelf", sa.Text))

@@ -11,12 +11,12 @@ from mining.recommend.catalogue import Catalogue
 from mining.recommend.titles import TitleIndex, TitleMatch
 from service.store import deletions, readers
 from service.store.database import Connection, Database
-from service.store.readers import Record, Verdict
+from service.store.readers import Record, Standing, Verdict
 
 # By reader key, the waiting records that fit an arriving book.
 WaitingMatches = dict[int, list[tuple[Record, TitleMatch]]]
 
-_READ_ONLY = Verdict(None, liked=False)
+_READ_ONLY = Standing(Verdict(None, liked=False))
 
 
 def find_record(titles: TitleIndex, record: Record, year: int | None = None, *, has_waited: bool = False) -> TitleMatch:
@@ -33,25 +33,11 @@ def find_record(titles: TitleIndex, record: Record, year: int | None = None, *, 
     return match if position is None else TitleMatch(position)
 
 
-def verdicts_from(match: TitleMatch, record: Record) -> list[tuple[int, Verdict]]:
-    """What to store for a row, by position. If it is unmatched, all its candidates count as read and not liked."""
+def standings_from(match: TitleMatch, record: Record) -> list[tuple[int, Standing]]:
+    """What to store for a row, by position. If it was read and is unmatched, its candidates are read and not liked."""
     if match.position is None:
-        return [(position, _READ_ONLY) for position in match.candidates]
-    return [(match.position, record.verdict)]
-
-
-def store_verdicts(
-    connection: Connection, reader_key: int, found: Sequence[tuple[int, Verdict]], *, overwrite_stars: bool
-) -> None:
-    """Store an import's verdicts. One without stars never wipes stars from another edition or an earlier request."""
-    verdicts = readers.verdicts_by_key(connection, reader_key)
-    for key, new in found:
-        old = verdicts.get(key, _READ_ONLY)
-        if old.stars is None:
-            verdicts[key] = new if new.stars is not None or new.liked else old
-        elif new.stars is not None and overwrite_stars:
-            verdicts[key] = new
-    readers.enter(connection, {(reader_key, key): verdicts[key] for key, _ in found})
+        return [(position, _READ_ONLY) for position in match.candidates if record.standing.verdict]
+    return [(match.position, record.standing)]
 
 
 def find_waiting(database: Database, arriving: Sequence[Book]) -> WaitingMatches:
@@ -61,7 +47,7 @@ def find_waiting(database: Database, arriving: Sequence[Book]) -> WaitingMatches
     may_fit = _prefilter(arriving)
     with database.read() as connection:
         for reader_key, record in readers.waiting(connection) if arriving else ():
-            if may_fit(record) and verdicts_from(match := find_record(titles(), record, has_waited=True), record):
+            if may_fit(record) and standings_from(match := find_record(titles(), record, has_waited=True), record):
                 waiting_matches.setdefault(reader_key, []).append((record, match))
     return waiting_matches
 
@@ -72,9 +58,9 @@ def adopt_waiting(connection: Connection, waiting_matches: WaitingMatches, keys:
     for reader_key, earlier in waiting_matches.items():
         match_of = {record[:2]: match for record, match in earlier}
         records = readers.still_waiting(connection, reader_key, (record for record, _ in earlier))
-        found = [(keys[at], verdict) for each in records for at, verdict in verdicts_from(match_of[each[:2]], each)]
-        wanted = [(key, verdict) for key, verdict in found if (reader_key, key) not in withdrawn]
-        store_verdicts(connection, reader_key, wanted, overwrite_stars=False)
+        found = [(keys[at], new) for each in records for at, new in standings_from(match_of[each[:2]], each)]
+        standing = [(key, new) for key, new in found if (reader_key, key) not in withdrawn]
+        readers.update_standings(connection, reader_key, standing, overwrite_stars=False)
         adopted = [record for record in records if match_of[record[:2]].position is not None]
         readers.forget_waiting(connection, reader_key, adopted)
 

@@ -46,7 +46,7 @@ def list_readers(library: Library, owner: str, name: str | None, from_key: int |
 def ratings_of(library: Library, owner: str, name: str) -> list[Rating]:
     snapshot = library.current()
     with library.database.connect() as connection:
-        verdicts = _known_reader(connection, owner, name)
+        verdicts = known_reader(connection, owner, name)
     positions = snapshot.position_of_key
     return [_shown(snapshot, positions[key], verdict) for key, verdict in verdicts.items() if key in positions]
 
@@ -85,7 +85,7 @@ def unrate(library: Library, owner: str, name: str, book_id: str) -> None:
     snapshot = library.current()
     key = snapshot.keys[snapshot.position(book_id)]
     with writing_ratings(library, owner, snapshot.ids_of([key])) as connection:
-        if key not in _known_reader(connection, owner, name):
+        if key not in known_reader(connection, owner, name):
             raise NotFoundError(f"{quoted(name)} has not rated book {quoted(book_id)}.", code="rating_not_found")
         [reader] = readers.keys_of(connection, owner, [name], entered=True)
         readers.remove_rating(connection, reader, key)
@@ -93,7 +93,7 @@ def unrate(library: Library, owner: str, name: str, book_id: str) -> None:
 
 def forget_reader(library: Library, owner: str, name: str) -> None:
     with writing_ratings(library, owner, {}) as connection:
-        _known_reader(connection, owner, name)
+        known_reader(connection, owner, name)
         readers.remove(connection, owner, name)
 
 
@@ -112,10 +112,19 @@ def put_book(library: Library, book: Book) -> tuple[Book, bool]:
 def writing_ratings(
     library: Library, owner: str, book_ids: Mapping[int, str], max_bytes: int | None = None
 ) -> Iterator[Connection]:
-    """A transaction for the owner's ratings of these books. It is undone if it makes their storage pass `max_bytes`."""
-    with library.database.write() as connection:
+    """As `writing_readers`, for ratings. If the owner's are shared, the model is then fitted again."""
+    with writing_readers(library, owner, book_ids, max_bytes) as connection:
         if owners.is_shared(connection, owner):
             revisions.note_change(connection)
+        yield connection
+
+
+@contextlib.contextmanager
+def writing_readers(
+    library: Library, owner: str, book_ids: Mapping[int, str], max_bytes: int | None = None
+) -> Iterator[Connection]:
+    """A transaction for what the owner's readers say of these books. It is undone if it takes them past `max_bytes`."""
+    with library.database.write() as connection:
         if not books.all_present(connection, book_ids):
             raise UnavailableError("A load has just replaced the catalogue. Try again shortly.", code="loading")
         before = usage.rating_bytes(connection, owner)
@@ -124,7 +133,8 @@ def writing_ratings(
             usage.check_room(connection, owner, max_bytes)
 
 
-def _known_reader(connection: Connection, owner: str, name: str) -> dict[int, Verdict]:
+def known_reader(connection: Connection, owner: str, name: str) -> dict[int, Verdict]:
+    """The verdicts of a reader who must exist."""
     verdicts = readers.verdicts(connection, owner, name)
     if verdicts is None:
         raise NotFoundError(f"There is no reader {quoted(name)}. A first rating makes one.", code="reader_not_found")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mining.recommend.answers import Options, Recommendations
 from service.books.library import Library, Provenance, Snapshot
 from service.books.limits import check_book_count, lookup_time_check
-from service.store import readers
+from service.store import readers, shelves
 
 
 class ServedRecommendations(Recommendations, Provenance):
@@ -34,7 +34,8 @@ def for_reader(library: Library, owner: str, name: str, options: Options) -> Ser
             rated.append((books[positions[key]].id, stars))
         else:
             unfinished.append(books[positions[key]].id)
-    return _recommend(snapshot, rated, unfinished, options)
+    hidden = [positions[key] for key in shelves.latest_hidden(library.database, owner, name) if key in positions]
+    return _recommend(snapshot, rated, unfinished, options, hidden)
 
 
 def like_book(library: Library, book_id: str, options: Options) -> ServedRecommendations:
@@ -53,10 +54,14 @@ def warm_up(library: Library) -> None:
 
 
 def _recommend(
-    snapshot: Snapshot, ratings: Sequence[tuple[str, float | None]], read: Sequence[str], options: Options
+    snapshot: Snapshot,
+    ratings: Sequence[tuple[str, float | None]],
+    read: Sequence[str],
+    options: Options,
+    hidden: Sequence[int] = (),
 ) -> ServedRecommendations:
     check = lookup_time_check(snapshot.pipeline.titles, _named(len(ratings), options))
-    return {**snapshot.pipeline.recommend(ratings, read, options, check), **snapshot.provenance}
+    return {**snapshot.pipeline.recommend(ratings, read, options, check, hidden=hidden), **snapshot.provenance}
 
 
 def _check_size(library: Library, rated: int, options: Options) -> None:

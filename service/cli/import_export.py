@@ -1,6 +1,7 @@
 """`lockedroom import`: store a reader's export from a book site."""
 
 import shlex
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from service.cli.terminal import json_option, say, say_json, showing_progress
 
 if TYPE_CHECKING:
     from mining.recommend.book import BookFields
-    from service.books.reader_import import ImportReport
+    from service.books.reader_import import Imported, ImportReport
 
 
 @click.command("import")
@@ -46,7 +47,7 @@ def _say_report(report: "ImportReport", reader: str) -> None:
     """Print the report. The matches come last, since most of a whole library is not in the catalogue."""
     from service.books.exports import SOURCE_NAMES
 
-    matched, unmatched, rows = report["matched"], report["unmatched"], report["rows"]
+    matched, unmatched = report["matched"], report["unmatched"]
     if unmatched:
         say("Not in the catalogue, and kept until they are:", bold=True)
         for row in unmatched:
@@ -54,20 +55,35 @@ def _say_report(report: "ImportReport", reader: str) -> None:
             for book in row["candidates"]:
                 say(f"      perhaps {book['id']}  {_described(book)}", fg="yellow")
         say()
-    if matched:
-        say("Matched:", bold=True)
-        for each in matched:
-            verdict = f"{each['rating']} of 5" if each["rating"] else "read" if each["liked"] else "set aside"
-            retitled = "" if each["title"] == each["book"]["title"] else f', from "{each["title"]}"'
-            repeated = "" if each["kept"] else " (not kept: another row of this book counts)"
-            say(f"  {verdict:<10}{_described(each['book'])}{retitled}{repeated}")
-        if any(not each["rating"] and not each["liked"] for each in matched):
-            say("A book is set aside if the file does not say that you finished it. It is neither liked nor offered.")
-        say()
+    for heading, books in (("To read:", report["wanted"]), ("Not interested:", report["hidden"])):
+        _say_list(heading, map(_described, books))
+    _say_list("Matched, never offered, and kept as evidence of your taste:", _rated(matched, offered=False))
+    _say_list("Matched:", _rated(matched, offered=True))
+    if any(not each["rating"] and not each["liked"] for each in matched):
+        say("A book is set aside if the file does not say that you finished it. It is neither liked nor offered.")
+    repeats = f" in {report['rows']:,} rows" if report["rows"] > report["books"] else ""
+    evidence = f" ({report['offered']:,} in the guide, {report['evidence']:,} as evidence)" * bool(report["evidence"])
+    wanted = f" The want shelf has {len(report['wanted']):,} of them." * bool(report["wanted"])
     say(
-        f"The {SOURCE_NAMES[report['source']]} export has {rows:,} row{'s' * (rows != 1)}: {len(matched):,} matched, "
-        f"{len(unmatched):,} not in the catalogue, and {len(report['unread']):,} left out"
-        + (" as unread." if report["unread"] else ".")
+        f"The {SOURCE_NAMES[report['source']]} export has {report['books']:,} book{'s' * (report['books'] != 1)}"
+        f"{repeats}: {len(matched):,} matched{evidence}, {len(unmatched):,} not in the catalogue, "
+        f"and {len(report['unread']):,} unread.{wanted}"
     )
     if matched:
         say(f"Next: lockedroom recommend --reader {shlex.quote(reader)}", dim=True)
+
+
+def _rated(matched: "list[Imported]", *, offered: bool) -> Iterator[str]:
+    for each in matched:
+        if each["book"]["offered"] == offered:
+            verdict = f"{each['rating']} of 5" if each["rating"] else "read" if each["liked"] else "set aside"
+            retitled = "" if each["title"] == each["book"]["title"] else f', from "{each["title"]}"'
+            yield f"{verdict:<9} {_described(each['book'])}{retitled}"
+
+
+def _say_list(heading: str, lines: Iterable[str]) -> None:
+    if lines := list(lines):
+        say(heading, bold=True)
+        for line in lines:
+            say(f"  {line}")
+        say()

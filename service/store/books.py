@@ -45,7 +45,8 @@ def catalogue(connection: Connection) -> list[StoredBook]:
 
 def with_keys(connection: Connection, keys: Collection[int]) -> dict[int, Book]:
     """The books with these keys, in order of key."""
-    rows = connection.execute(select(*_COLUMNS).where(books.c.key.in_(keys)).order_by(books.c.key))
+    query = select(*_COLUMNS).order_by(books.c.key)
+    rows = (row for chunk in in_chunks(sorted(keys)) for row in connection.execute(query.where(books.c.key.in_(chunk))))
     return {each.key: each.book for each in map(_stored, rows)}
 
 

@@ -12,7 +12,7 @@ from lockedroom.errors import UnavailableError
 from mining.recommend.ratings import Ratings
 from service.store.database import Database
 from service.store.readers import IS_ENTERED, IS_LIVE
-from service.store.tables import ENTERED, books, loads, ratings, readers
+from service.store.tables import ENTERED, books, loads, ratings, readers, shelves
 
 UNFINISHED = -1  # in place of the stars of a book that was begun, and neither rated nor liked
 
@@ -87,7 +87,8 @@ def read_ratings(connection: Connection, load_keys: Collection[int], owners: Col
 
 
 def books_with_entered_ratings(connection: Connection) -> set[int]:
-    return set(connection.scalars(select(ratings.c.book_key).where(IS_ENTERED).distinct()))
+    """The keys of the books that users have rated or shelved."""
+    return set(connection.scalars(select(ratings.c.book_key).where(IS_ENTERED).union(select(shelves.c.book_key))))
 
 
 def sweep(database: Database, *, overridden: bool = False) -> None:

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple, Self
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, literal, literal_column, or_, select, update
 
 from mining.recommend.book import LIKED_FROM
-from service.store import deletions, usage
+from service.store import deletions, shelves, usage
 from service.store.database import Database, in_chunks
+from service.store.shelves import Shelf
 from service.store.tables import (
     COUNTER,
     ENTERED,
@@ -26,6 +27,7 @@ IS_ENTERED = ratings.c.load_key == literal_column(str(ENTERED))
 IS_LIVE = or_(IS_ENTERED, ratings.c.load_key.in_(select(loads.c.key).where(loads.c.live)))
 
 _WAITING_AT_ONCE = 2000
+_MOST_ISBNS = 100  # of a waiting row, which gathers those of every edition that was imported
 
 _IS_NAMED = (readers.c.owner == bindparam("owner")) & (readers.c.name == bindparam("name"))
 _ALL_VERDICTS = (
@@ -56,14 +58,36 @@ class Verdict(NamedTuple):
         return cls(stars, stars is None or stars >= LIKED_FROM)
 
 
+class Standing(NamedTuple):
+    """Where a book stands with a reader: their verdict if they have opened it, and its shelf if it is on one."""
+
+    verdict: Verdict | None = None
+    shelf: Shelf | None = None
+
+    @property
+    def weight(self) -> int:
+        """How much the verdict says: stars say most, then that the book was read, then that it was begun."""
+        return 0 if self.verdict is None else 3 if self.verdict.stars else 1 + self.verdict.liked
+
+    def updated(self, row: "Standing", *, overwrite_stars: bool = True) -> "Standing":
+        """The standing after an imported row, which never undoes a verdict that says more, nor a `hidden`."""
+        counts = row.weight > self.weight or (row.weight == self.weight and overwrite_stars)
+        verdict = row.verdict if counts else self.verdict
+        if "hidden" in (self.shelf, row.shelf):
+            return Standing(verdict, "hidden")
+        if row.shelf and (row.verdict or not verdict):
+            return Standing(verdict, row.shelf)
+        return Standing(verdict, self.shelf if verdict == self.verdict else None)
+
+
 class Record(NamedTuple):
-    """A book that a reader has read, as their export describes it."""
+    """A reader's book, as their export describes it."""
 
     title: str
     authors: tuple[str, ...]
     isbns: list[str]
     goodreads_id: str | None
-    verdict: Verdict
+    standing: Standing
 
 
 def verdicts(connection: Connection, owner: str, name: str) -> dict[int, Verdict] | None:
@@ -74,10 +98,6 @@ def verdicts(connection: Connection, owner: str, name: str) -> dict[int, Verdict
 def latest_verdicts(database: Database, owner: str, name: str) -> dict[int, Verdict] | None:
     """As `verdicts`, but quicker, and outside any transaction."""
     return _by_book(database.fetch(_VERDICTS, owner=owner, name=name))
-
-
-def verdicts_by_key(connection: Connection, reader_key: int) -> dict[int, Verdict]:
-    return _by_book(connection.execute(_ALL_VERDICTS.where(readers.c.key == reader_key)).all()) or {}
 
 
 def _by_book(rows: Sequence[Sequence[Any]]) -> dict[int, Verdict] | None:
@@ -132,7 +152,10 @@ def entered_names(connection: Connection, owner: str, name: str | None, from_key
 
 
 def enter(connection: Connection, entered: Mapping[tuple[int, int], Verdict]) -> None:
-    """Store a verdict for each pair of reader key and book key, in place of any earlier one. They have one owner."""
+    """Store a verdict for each pair of reader key and book key, in place of any earlier one. They have one owner.
+
+    The books leave the want shelf.
+    """
     pairs = [{"reader_key": reader, "book_key": book} for reader, book in entered]
     if pairs:
         owner = _owner_of(connection, pairs[0]["reader_key"])
@@ -140,6 +163,26 @@ def enter(connection: Connection, entered: Mapping[tuple[int, int], Verdict]) ->
         rows = [pair | verdict._asdict() for pair, verdict in zip(pairs, entered.values(), strict=True)]
         connection.execute(_ENTER_RATING, rows)
         usage.charge(connection, owner, (len(rows) - replaced) * usage.ROW_BYTES)
+        shelves.remove_wanted(connection, owner, entered)
+
+
+def update_standings(
+    connection: Connection, reader_key: int, rows: Iterable[tuple[int, Standing]], *, overwrite_stars: bool
+) -> dict[int, Standing]:
+    """Store what an import says of the books with these keys, and return where they stand now."""
+    rated = _by_book(connection.execute(_ALL_VERDICTS.where(readers.c.key == reader_key)).all()) or {}
+    shelved = shelves.by_key(connection, reader_key)
+    now: dict[int, Standing] = {}
+    opened = set()
+    for key, row in rows:
+        held = now.get(key) or Standing(rated.get(key), shelved.get(key))
+        now[key] = held.updated(row, overwrite_stars=overwrite_stars)
+        if row.verdict:
+            opened.add(key)
+    enter(connection, {(reader_key, key): verdict for key, (verdict, _) in now.items() if verdict and key in opened})
+    owner = _owner_of(connection, reader_key)
+    shelves.put(connection, owner, {(reader_key, key): shelf for key, (_, shelf) in now.items() if shelf})
+    return now
 
 
 def remove_rating(connection: Connection, reader_key: int, book_key: int) -> None:
@@ -155,6 +198,7 @@ def remove(connection: Connection, owner: str, name: str) -> None:
     """Delete a reader who exists, with all that is stored about them."""
     [(_, key, has_entered)] = connection.execute(_KNOWN, {"whose": owner, "names": [name]})
     entered = connection.execute(select(func.count()).where(ratings.c.reader_key == key, IS_ENTERED)).scalar_one()
+    entered += len(shelves.by_key(connection, key))
     waited = connection.execute(select(*_WAITING_TEXTS).where(waiting_ratings.c.reader_key == key))
     freed = has_entered * usage.row_bytes(name) + entered * usage.ROW_BYTES + sum(starmap(usage.row_bytes, waited))
     usage.charge(connection, owner, -freed)
@@ -176,16 +220,20 @@ def _owner_of(connection: Connection, reader_key: int) -> str:
 
 
 def keep_waiting(connection: Connection, reader_key: int, records: Sequence[Record]) -> None:
-    """Store imported ratings of books that the catalogue lacks, until it has them.
+    """Store imported rows of books that the catalogue lacks, until it has them.
 
-    Of two records of one book, the one with stars is kept. One that is too long to be a book's is dropped.
+    Those of one title and authors are merged. One that is too long to be a book's is dropped.
     """
     records = [each for each in records if is_indexable("\n".join((each.title, *each.authors)))]
-    distinct = {each[:2]: each for each in sorted(records, key=lambda each: each.verdict.stars is not None)}
-    forget_waiting(connection, reader_key, list(distinct.values()))
+    distinct: dict[tuple[str, tuple[str, ...]], Record] = {}
+    for each in [*still_waiting(connection, reader_key, records), *records]:
+        held = distinct.get(each[:2], each)
+        isbns, goodreads_id = list(dict.fromkeys(each.isbns + held.isbns)), each.goodreads_id or held.goodreads_id
+        distinct[each[:2]] = Record(*each[:2], isbns[:_MOST_ISBNS], goodreads_id, held.standing.updated(each.standing))
+    forget_waiting(connection, reader_key, distinct.values())
     rows = [
-        (reader_key, title, "\n".join(authors), "\n".join(isbns), goodreads_id, *verdict)
-        for title, authors, isbns, goodreads_id, verdict in distinct.values()
+        (reader_key, title, "\n".join(authors), "\n".join(isbns), goodreads_id, *(verdict or (None, None)), shelf)
+        for title, authors, isbns, goodreads_id, (verdict, shelf) in distinct.values()
     ]
     if rows:
         names = waiting_ratings.c.keys()
@@ -197,6 +245,12 @@ def waiting(connection: Connection) -> Iterator[tuple[int, Record]]:
     """Every waiting rating, with its reader's key. `connection` must be in a transaction, as they come in batches."""
     for row in connection.execute(select(waiting_ratings).execution_options(yield_per=_WAITING_AT_ONCE)):
         yield row.reader_key, _record(row)
+
+
+def waiting_of(connection: Connection, owner: str, name: str) -> list[Record]:
+    """The reader's waiting records, in order of title."""
+    query = select(waiting_ratings).join(readers).where(_IS_NAMED)
+    return sorted(map(_record, connection.execute(query, {"owner": owner, "name": name})), key=lambda each: each[:2])
 
 
 def still_waiting(connection: Connection, reader_key: int, records: Iterable[Record]) -> list[Record]:
@@ -222,7 +276,6 @@ def _waiting_rows(connection: Connection, reader_key: int, records: Iterable[Rec
 
 
 def _record(row: Sequence[Any]) -> Record:
-    _, title, authors, isbns, goodreads_id, stars, liked = row
-    return Record(
-        title, tuple(authors.split("\n")) if authors else (), isbns.split(), goodreads_id, Verdict(stars, liked)
-    )
+    _, title, authors, isbns, goodreads_id, stars, liked, shelf = row
+    standing = Standing(None if liked is None else Verdict(stars, liked), shelf)
+    return Record(title, tuple(authors.split("\n")) if authors else (), isbns.split(), goodreads_id, standing)

@@ -95,7 +95,7 @@ owners = Table(
     metadata,
     Column("name", Text, primary_key=True),
     Column("shared", Boolean, nullable=False),  # their ratings enter the model, as `local`'s always do
-    Column("rating_bytes", BigInteger, nullable=False),  # of their entered readers and ratings, and waiting rows
+    Column("rating_bytes", BigInteger, nullable=False),  # of their entered readers, and all that those stored
 )
 
 readers = Table(
@@ -123,7 +123,16 @@ ratings = Table(
     sqlite_with_rowid=False,
 )
 
-# Imported ratings of books that we do not have. They become ratings when the book arrives.
+# The books that a reader wants to read (`want`), or is not interested in (`hidden`).
+shelves = Table(
+    "shelves",
+    metadata,
+    Column("reader_key", ForeignKey("readers.key", ondelete="CASCADE"), primary_key=True),
+    Column("book_key", Integer, primary_key=True, index=True),
+    Column("shelf", Text, nullable=False),
+)
+
+# Imported rows of books that we do not have. They become ratings, or go on a shelf, when the book arrives.
 waiting_ratings = Table(
     "waiting_ratings",
     metadata,
@@ -133,7 +142,8 @@ waiting_ratings = Table(
     Column("isbns", Text, nullable=False),
     Column("goodreads_id", Text),
     Column("stars", Float),
-    Column("liked", Boolean, nullable=False),
+    Column("liked", Boolean),  # null for a book that was not opened
+    Column("shelf", Text),
 )
 
 deleted_readers = Table(

@@ -6,7 +6,7 @@ from lockedroom.errors import NotFoundError, TooLargeError
 from service.store import keys
 from service.store.tables import datasets, jobs, owners
 
-ROW_BYTES = 64  # what a reader, a rating or a waiting row counts for, beside its text
+ROW_BYTES = 64  # what a reader, a rating, a shelved book or a waiting row counts for, beside its text
 
 _JOBS = select(*map(func.sum, jobs.c["row_bytes", "input_bytes", "output_bytes"])).where(
     jobs.c.owner == bindparam("whose")

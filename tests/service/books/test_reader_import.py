@@ -9,7 +9,7 @@ from service.books.exports import read_export
 from service.package_data import SAMPLES
 
 FAULTS = Path(__file__).parents[2] / "faults"
-LIKED, NOT_LIKED, IGNORED = (None, True), (None, False), None
+LIKED, NOT_LIKED, IGNORED, WANTED, HIDDEN = (None, True), (None, False), None, "want", "hidden"
 HEADERS = {
     "goodreads": "Title,Exclusive Shelf,My Rating,Date Read",
     "storygraph": "Title,Read Status,Star Rating,Last Date Read",
@@ -32,9 +32,12 @@ def stored(api):
     ("source", "row", "verdict"),
     [
         ("goodreads", "read,0,", LIKED),
-        ("goodreads", "to-read,5,", IGNORED),
+        ("goodreads", "to-read,5,", WANTED),
         ("goodreads", "to-read,1,", (1, False)),
-        ("goodreads", "to-read,0,2020/01/02", IGNORED),
+        ("goodreads", "to-read,0,2020/01/02", WANTED),
+        ("goodreads", "wishlist,0,", WANTED),
+        ("goodreads", "not-interested,0,", HIDDEN),
+        ("goodreads", "don't-want-to-read,0,", HIDDEN),
         ("goodreads", "to-read,5,2020/01/02", (5, True)),
         ("goodreads", "currently-reading,5,", NOT_LIKED),
         ("goodreads", "currently-reading,5,2020/01/02", (5, True)),
@@ -50,7 +53,12 @@ def stored(api):
         ("librarything", "Your library,4,", (4, True)),
         ("librarything", "Your library,,[2020-01-02]", LIKED),
         ("librarything", '"Favorites, Read but unowned",,', LIKED),
-        ("librarything", '"Your library, To read",,', IGNORED),
+        ("librarything", '"Your library, To read",,', WANTED),
+        ("librarything", "Wishlist,,", WANTED),
+        ("librarything", '"Wishlist, Read but unowned",,', LIKED),
+        ("storygraph", "to-read,,", WANTED),
+        ("bookwyrm", "to-read,,,", WANTED),
+        ("openreads", "planned,,true", IGNORED),
         ("bookwyrm", "read,4.50,,", (4.5, True)),
         ("bookwyrm", "reading,,,", NOT_LIKED),
         ("bookwyrm", "crime-9,,2020-01-02,", LIKED),
@@ -59,7 +67,7 @@ def stored(api):
         ("openreads", "finished,3.5,false", (3.5, False)),
         ("openreads", "finished,0.0,false", LIKED),
         ("openreads", "finished,5.0,true", IGNORED),
-        ("openreads", "planned,,false", IGNORED),
+        ("openreads", "planned,,false", WANTED),
         ("openreads", "in_progress,,false", NOT_LIKED),
         ("openreads", "abandoned,5.0,false", NOT_LIKED),
         ("openreads", "unknown,,false", IGNORED),
@@ -68,8 +76,8 @@ def stored(api):
 def test_a_book_is_liked_only_if_it_was_read(source, row, verdict):
     export = read_export(open_sheet(f"{HEADERS[source]}\nRoseanna,{row}\n".encode()), 10)
     assert export.source == source
-    assert [record.verdict for record in export.records] == ([verdict] if verdict else [])
-    assert export.unread == ([] if verdict else ["Roseanna"])
+    [row] = export.rows
+    assert row.record.standing == ((None, verdict) if verdict in (WANTED, HIDDEN) else (verdict, None))
 
 
 @pytest.mark.parametrize(
@@ -97,14 +105,14 @@ def test_lines_that_excel_cut_at_semicolons(api):
 @pytest.mark.parametrize("isbn", [{"0": "030758836X", "2": "9780307588364"}, ["030758836X"], "9780307588364"])
 def test_the_json_of_librarything_has_isbns_and_entities(isbn):
     book = {"title": "Galdrab&oacute;k&#039;s", "primaryauthor": "Le Carré, John", "rating": 4, "isbn": isbn}
-    [record] = read_export(open_sheet(json.dumps({"101": book}).encode()), 10).records
+    [(record, *_)] = read_export(open_sheet(json.dumps({"101": book}).encode()), 10).rows
     assert record[:3] == ("Galdrabók's", ("John Le Carré",), ["9780307588364"])
 
 
 @pytest.mark.parametrize("isbn", ["9,780,307,588,364", "9.780.307.588.364", "9\u00a0780\u00a0307\u00a0588\u00a0364"])
 def test_an_isbn_that_a_spreadsheet_wrote_as_a_number(isbn):
     export = f'Title,My Rating,ISBN13,ISBNs\nGone Girl,5,"{isbn}","0306406152,978-0-8044-2957-3"\n'
-    [record] = read_export(open_sheet(export.encode()), 10).records
+    [(record, *_)] = read_export(open_sheet(export.encode()), 10).rows
     assert record.isbns == ["9780307588364", "9780306406157", "9780804429573"]
 
 
@@ -118,7 +126,7 @@ def test_an_export_that_mixes_two_encodings(api):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "cp1252"])
 def test_an_export_in_one_encoding_is_not_mended(encoding):
     export = "TITLE\tAUTHOR (last, first)\tSTARS\nRoseanna\tSjöwall, Maj\t4\n".encode(encoding)
-    assert read_export(open_sheet(export), 10).records[0][:2] == ("Roseanna", ("Maj Sjöwall",))
+    assert read_export(open_sheet(export), 10).rows[0].record[:2] == ("Roseanna", ("Maj Sjöwall",))
 
 
 def test_an_export_in_a_given_encoding(api):
@@ -159,18 +167,18 @@ def test_the_command_says_what_matched_and_what_did_not(sample_api, command):
     printed = command("import", "ann", export).stdout
     assert "  5 of 5    Gone Girl, by Gillian Flynn" in printed
     assert "  Middlemarch, by George Eliot" in printed
-    assert "7 rows: 5 matched, 1 not in the catalogue, and 1 left out as unread" in printed
+    assert "7 books: 5 matched, 1 not in the catalogue, and 1 unread." in printed
     assert sample_api.ratings("ann")["Gone Girl"] == 5
     assert json.loads(command("import", "bo", export, "--json").stdout) == imported(sample_api, export.read_bytes())
     assert "no slash" in command("import", "a/b", export).stderr
     assert "is not an encoding" in command("import", "ann", export, "--encoding=klingon").stderr
 
 
-def test_the_row_that_is_called_kept_is_the_one_stored(api):
+def test_the_row_that_is_reported_is_the_one_stored(api):
     for rows in itertools.product(["5,read", "2,read", "0,read", "0,paused"], repeat=2):
         export = "Title,My Rating,Exclusive Shelf\n" + "".join(f"Roseanna,{row}\n" for row in rows)
-        kept = [(each["rating"], each["liked"]) for each in imported(api, export)["matched"] if each["kept"]]
-        assert kept == [stored(api)["Roseanna"]]
+        reported = [(each["rating"], each["liked"]) for each in imported(api, export)["matched"]]
+        assert reported == [stored(api)["Roseanna"]]
         api.send("DELETE", "/readers/ann")
 
 
@@ -178,7 +186,7 @@ def test_the_command_explains_its_rows(sample_api, command, tmp_path):
     (export := tmp_path / "export.csv").write_text("title,author_text,shelf\nGone Girl,Gillian Flynn,half-read\n")
     printed = command("import", "ann", export).stdout
     assert "  set aside Gone Girl" in printed
-    assert "The BookWyrm export has 1 row: 1 matched, 0 not in the catalogue, and 0 left out." in printed
+    assert "The BookWyrm export has 1 book: 1 matched, 0 not in the catalogue, and 0 unread." in printed
     export.write_text("Title,My Rating\nGone Girl,5\nGone Girl,2\n")
-    first, second = command("import", "ann", export).stdout.split("  2 of 5")
-    assert ("not kept" in first, "not kept" in second) == (True, False)
+    printed = command("import", "ann", export).stdout
+    assert ("5 of 5" in printed, "2 of 5" in printed, "1 book in 2 rows: 1 matched" in printed) == (False, True, True)
