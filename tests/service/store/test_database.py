@@ -20,7 +20,9 @@ from tests.service.stores import opened, sql
 def clauses(connection):
     """Each table's and index's definition, in no order. Alembic's comparison misses options and conditions."""
     rows = connection.exec_driver_sql("SELECT name, sql FROM sqlite_master WHERE tbl_name != 'alembic_version'")
-    return {name: set(text.replace(",", " ").replace(")", " ) ").split()) for name, text in rows if text}
+    return {
+        name: set(text.replace(",", " ").replace(")", " ) ").replace('"', "").split()) for name, text in rows if text
+    }
 
 
 def test_the_migrations_build_the_tables(store, tmp_path):
