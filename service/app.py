@@ -15,6 +15,7 @@ from service.api import (
     games,
     health,
     jobs,
+    loads,
     me,
     metrics,
     problems,
@@ -62,6 +63,7 @@ def app_for(context: Context) -> Flask:
     app.extensions["lockedroom"] = context
     for resource in (recommendations, books, readers, datasets, solvers, games, jobs, samples, me, health, metrics):
         app.register_api(resource.routes)
+    app.register_api(loads.routes)
     app.register_blueprint(pages.pages)
     app.after_request(_without_sniffing)
     app.after_request(_without_caching)

@@ -3,7 +3,7 @@
 The executor is handed this table, and sends it to its workers, so `service.jobs` imports none of the code that it runs.
 """
 
-from service.books import watcher
+from service.books import real_ratings, watcher
 from service.datasets import analysis_jobs, creation, external, storage
 from service.datasets.analyses import ANALYSES
 from service.jobs.attempt import JobKind
@@ -13,6 +13,7 @@ from service.solving.registry import SOLVERS
 
 KINDS: dict[str, JobKind] = {
     watcher.REFIT: JobKind(watcher.refit),
+    real_ratings.KIND: JobKind(real_ratings.run),
     creation.UPLOAD: JobKind(creation.upload, storage.publish),
     creation.SNAPSHOT: JobKind(creation.snapshot, storage.publish),
     external.KIND: JobKind(external.describe, storage.publish),

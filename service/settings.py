@@ -29,7 +29,7 @@ class Settings(BaseSettings):
     spark_locations: str = Field("", description="The folders that Spark may read for a client, with commas between.")
     goodbooks_url: str = Field(
         "https://github.com/zygmuntz/goodbooks-10k/releases/download/v1.0/goodbooks-10k.zip",
-        description="Where `load --goodbooks` downloads from.",
+        description="Where goodbooks-10k is downloaded from.",
     )
     min_readers: int = Field(3, ge=1, le=1_000_000, description="The fewest readers that a suggestion may rest on.")
     refit_delay: float = Field(1, ge=0, description="Seconds between looks for changed ratings.")

@@ -14,6 +14,7 @@ from typing_extensions import TypedDict
 from mining.schemas import schema_of
 from service.api.openapi import returns
 from service.api.problems import Problem
+from service.books import real_ratings
 from service.datasets import creation, external
 from service.datasets.analyses import ANALYSES
 from service.solving import games, reading
@@ -43,7 +44,7 @@ class Job(BaseModel):
     progress: Progress
     result: dict[str, Any] | None = Field(description="It always has `stats.seconds`.")
     error: Problem | None
-    time_limit: float
+    time_limit: float | None = Field(description="Null for a load, which has none.")
     created_at: datetime
     started_at: datetime | None
     ended_at: datetime | None
@@ -85,6 +86,22 @@ class DatasetDescription(BaseModel):
 class DatasetResult(DatasetDescription):
     """The new data set. Further members say how its file was read."""
 
+    stats: Stats
+
+
+class LoadResult(BaseModel):
+    """What a load changed, and what it left out."""
+
+    changed: bool
+    books_added: int
+    books_updated: int
+    books_removed: int
+    readers: int
+    ratings_added: int
+    ratings_updated: int
+    ratings_skipped: int
+    credit: str
+    notes: list[str]
     stats: Stats
 
 
@@ -156,6 +173,7 @@ TYPED_JOBS: dict[str, type[Job]] = {
     creation.UPLOAD: _job(creation.UPLOAD, DatasetResult, creation.SNAPSHOT, external.KIND),
     **{kind: _job(kind, _analysis_result(kind)) for kind in ANALYSES},
     **{kind: _job(kind, _solver_result(kind, solver)) for kind, solver in SOLVERS.items()},
+    real_ratings.KIND: _job(real_ratings.KIND, LoadResult),
     reading.KIND: _job(reading.KIND, ReadResult),
     games.ANALYSIS: _job(games.ANALYSIS, _renamed(Analysis, games.ANALYSIS)),
     games.MATCH: _job(games.MATCH, _renamed(Match, games.MATCH)),

@@ -84,8 +84,17 @@ class JobHeaders(BaseModel):
 
 def submitted(submission: Submission, headers: JobHeaders) -> Response:
     """Make the job, wait for it as long as the client prefers, and answer with it."""
+    return awaited(queued(submission, headers), headers)
+
+
+def queued(submission: Submission, headers: JobHeaders) -> jobs.JobRow:
+    """Make the job for the caller."""
+    return context().jobs.submit(owner(), submission, headers.idempotency_key, _quota())
+
+
+def awaited(job: jobs.JobRow, headers: JobHeaders) -> Response:
+    """Wait for the job as long as the client prefers, and answer with it."""
     queue, seconds = context().jobs, min(headers.wait, context().settings.max_wait)
-    job = queue.submit(owner(), submission, headers.idempotency_key, _quota())
     g.job_id = job.id
     if seconds and queue.waiters.acquire(blocking=False):
         try:

@@ -2,6 +2,7 @@
 
 import http.client
 import io
+import tempfile
 import urllib.request
 import zipfile
 from collections.abc import Mapping
@@ -38,15 +39,24 @@ _NOT_A_NOVEL_FROM = {"nonfiction": 0.2, "comics": 0.3, "manga": 0.3, "graphic-no
 _SILENCE_SECONDS = 30
 
 
-def download(url: str, target: Path, max_bytes: int, progress: Progress) -> None:
+def download_goodbooks(url: str, max_bytes: int, progress: Progress, scratch: Path | None = None) -> LoadInput:
+    """Download the archive and read it. It lies in `scratch` meanwhile, or else among the temporary files."""
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        archive = Path(folder) / "goodbooks-10k.zip"
+        _download(url, archive, max_bytes, progress)
+        return read_goodbooks(archive, max_bytes, progress)
+
+
+def _download(url: str, target: Path, max_bytes: int, progress: Progress) -> None:
     """Download one file whole, or raise an error that says what went wrong."""
     if not url.startswith(("http://", "https://")):
         raise InvalidError(f"{quoted(url)} is not an http or https address.")
+    progress("Connecting", 0, None)
     try:
         with urllib.request.urlopen(url, timeout=_SILENCE_SECONDS) as response, target.open("wb") as file:
             total = response.length
             check_unpacked_size(total or 0, max_bytes)
-            while chunk := response.read(1 << 18):
+            while chunk := response.read1(1 << 18):
                 file.write(chunk)
                 check_unpacked_size(file.tell(), max_bytes)
                 progress("Downloading", file.tell(), total)

@@ -9,6 +9,7 @@ from lockedroom.errors import NotFoundError, UnavailableError
 from service.books.library import Library
 from service.jobs.attempt import JobAttempt
 from service.jobs.queue import JobQueue, Submission
+from service.settings import Settings
 from service.store.tables import SERVICE_OWNER
 
 REFIT = "refit"
@@ -19,9 +20,18 @@ _REST_AFTER_FAILURE = 30.0
 log = logging.getLogger(__name__)
 
 
+def upkeep(kind: str, settings: Settings) -> Submission:
+    """A job that fits the model. It carries the server's `min_readers`, since another host has settings of its own."""
+    return Submission(kind, {"min_readers": settings.min_readers}, lane="upkeep")
+
+
+def library_of(attempt: JobAttempt) -> Library:
+    """The library on which an `upkeep` job works."""
+    return Library(attempt.resources.settings.model_copy(update=attempt.job.request), attempt.resources.database)
+
+
 def refit(attempt: JobAttempt) -> dict[str, Any]:
-    """The request holds the server's `min_readers`, since a worker on another host has settings of its own."""
-    Library(attempt.resources.settings.model_copy(update=attempt.job.request), attempt.resources.database).refit()
+    library_of(attempt).refit()
     return {}
 
 
@@ -56,10 +66,11 @@ class Watcher:
 
     def _refit(self) -> float:
         """Run a refit job, and return how many seconds to rest before the next."""
-        min_readers = self._library.settings.min_readers
-        order = Submission(REFIT, {"min_readers": min_readers}, lane="upkeep")
+        settings = self._library.settings
         # By the key, all processes share one job, and a restarted server takes up the one that it left.
-        job = self._jobs.submit(SERVICE_OWNER, order, idempotency_key=f"{REFIT}-{min_readers}")
+        job = self._jobs.submit(
+            SERVICE_OWNER, upkeep(REFIT, settings), idempotency_key=f"{REFIT}-{settings.min_readers}"
+        )
         while job.ended_at is None:
             if self._stopped.is_set():
                 return 0

@@ -1,6 +1,5 @@
 """`lockedroom load`: load a catalogue and ratings."""
 
-import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -84,14 +83,12 @@ def load(
 
 
 def _goodbooks(source: str, settings: "Settings", progress: "Progress") -> "LoadInput":
-    from service.books.goodbooks import download, read_goodbooks
+    from service.books.goodbooks import download_goodbooks, read_goodbooks
 
     if source != _DOWNLOAD and not source.startswith(("http://", "https://")):
         return read_goodbooks(Path(source), settings.max_file_bytes, progress)
-    with tempfile.TemporaryDirectory() as folder:
-        archive = Path(folder) / "goodbooks-10k.zip"
-        download(settings.goodbooks_url if source == _DOWNLOAD else source, archive, settings.max_file_bytes, progress)
-        return read_goodbooks(archive, settings.max_file_bytes, progress)
+    url = settings.goodbooks_url if source == _DOWNLOAD else source
+    return download_goodbooks(url, settings.max_file_bytes, progress)
 
 
 def _say_report(report: "LoadReport") -> None:

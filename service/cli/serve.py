@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a key.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 takes a free one.")
-def serve(host: str, port: int) -> None:
-    """Run the service. On an empty home, load the sample first."""
+@click.option("--goodbooks", is_flag=True, help="First download and load the real ratings, unless they are loaded.")
+def serve(host: str, port: int, goodbooks: bool) -> None:
+    """Run the service. Without real ratings, offer to download them on a terminal, or else use the sample."""
     from service import logs
     from service.access import keyring, loopback
     from service.app import app_for
+    from service.cli.real_ratings import get_real_ratings
     from service.compiling.background import compiling_when_idle
     from service.context import Context
     from service.jobs.fork_server import ForkServer
@@ -44,6 +46,7 @@ def serve(host: str, port: int) -> None:
                 f"Other machines could reach {host or 'this address'}, so it needs a key. "
                 "Make one first: lockedroom keys create NAME --scope admin"
             )
+        get_real_ratings(context.library, without_asking=goodbooks)
         with showing_progress() as progress:
             context.start(progress, forks)
 

@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 from service.store.jobs import Lane, QueuedJob
 
 # An `ordinary` worker runs any user's job to its end. The `quick` one gives a new job a trial of a few seconds, so that
-# a small job need not wait for long ones. The `upkeep` one refits the book model.
+# a small job need not wait for long ones. The `upkeep` one loads goodbooks and refits the book model.
 Role = Literal["ordinary", "quick", "upkeep"]
 
 # The lanes from which a worker of each role takes jobs.

@@ -100,6 +100,12 @@ def find_by_key(connection: Connection, owner: str, idempotency_key: str) -> Job
     return None if row is None else JobRow(*row)
 
 
+def open_of_kind(connection: Connection, kind: str) -> JobRow | None:
+    """A job of this kind that has not ended, whoever owns it."""
+    row = connection.execute(select(*_COLUMNS).where(_IS_OPEN, jobs.c.kind == kind)).first()
+    return None if row is None else JobRow(*row)
+
+
 def has_succeeded(connection: Connection, attempt: JobRow) -> bool:
     """Whether the job has succeeded in this very attempt."""
     now = find(connection, attempt.owner, attempt.id)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from itertools import chain, repeat
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection, case, delete, exists, func, insert, select, update
@@ -13,6 +13,8 @@ from mining.recommend.ratings import Ratings
 from service.store.database import Database
 from service.store.readers import IS_ENTERED, IS_LIVE
 from service.store.tables import ENTERED, books, loads, ratings, readers
+
+Source = Literal["sample", "goodbooks", "own"]
 
 UNFINISHED = -1  # in place of the stars of a book that was begun, and neither rated nor liked
 
@@ -27,6 +29,11 @@ class Load(NamedTuple):
     simulated: bool
     credit: str | None
     untracked: str | None
+
+    @property
+    def source(self) -> Source:
+        """Where its data came from. Only goodbooks has a credit."""
+        return "sample" if self.simulated else "goodbooks" if self.credit else "own"
 
 
 def live(connection: Connection) -> list[Load]:

@@ -1,69 +1,11 @@
 import gzip
-import io
-import threading
-import zipfile
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pandas as pd
 import pytest
 
 from service.books.goodbooks import read_goodbooks
 from service.progress import no_progress
-
-TAGS = ["to-read", "mystery", "thriller", "nonfiction", "fantasy", "espionage", "police-procedural", "detective"]
-# title, author, and the counts of TAGS
-BOOKS = [
-    ("Spy Story", "A Writer", [9000, 100, 900, 0, 0, 300, 0, 0]),
-    ("Beat Story", "Agatha Christie", [9000, 900, 0, 0, 0, 0, 90, 200]),
-    ("A Sequel (Hercule Poirot, #50)", "Agatha Christie", [9000, 900, 50, 0, 0, 2, 0, 0]),
-    ("Chase Story", "B Writer", [9000, 100, 900, 0, -1, 0, 0, 0]),
-    ("True Story", "C Writer", [9000, 900, 0, 300, 0, 0, 0, 0]),
-    ("Dragon Story", "D Writer", [9000, 400, 0, 0, 900, 0, 0, 0]),
-]
-
-
-def archive(files, folder=""):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as zipped:
-        for name, content in files.items():
-            zipped.writestr(folder + name, content)
-            zipped.writestr(f"{folder}samples/{name}", content[:40])
-    return packed.getvalue()
-
-
-def small_files(ids="book_id,goodreads_book_id"):
-    numbered = list(enumerate(BOOKS, 1))
-    lines = {
-        "books.csv": [f"{ids},best_book_id,title,authors"]
-        + [f'{id},{7 - id},{7 - id},"{title}",{author}' for id, (title, author, _) in numbered],
-        "tags.csv": ["tag_id,tag_name"] + [f"{id},{name}" for id, name in enumerate(TAGS)],
-        "book_tags.csv": ["goodreads_book_id,tag_id,count"]
-        + [f"{7 - id},{tag},{count}" for id, book in numbered for tag, count in enumerate(book[2]) if count],
-        "ratings.csv": ["user_id,book_id,rating"] + [f"{user},{id},4" for user in (1, 2) for id, _ in numbered],
-    }
-    return {name: "\n".join(rows) + "\n" for name, rows in lines.items()}
-
-
-@pytest.fixture
-def host(monkeypatch):
-    """A loopback stand-in for the download's host. Set its `body`, `status` and `missing` bytes."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(server.status)
-            self.send_header("Content-Length", str(len(server.body) + server.missing))
-            self.end_headers()
-            self.wfile.write(server.body)
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.status, server.missing = 200, 0
-        monkeypatch.setenv("LOCKEDROOM_GOODBOOKS_URL", f"http://127.0.0.1:{server.server_port}/goodbooks-10k.zip")
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield server
-        server.shutdown()
+from tests.service.books.small_goodbooks import archive, small_files
 
 
 @pytest.mark.parametrize("ids", ["book_id,goodreads_book_id", "id,book_id"], ids=["current", "first edition"])
