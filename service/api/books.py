@@ -5,66 +5,52 @@ from typing import Any
 from flask import Response
 from pydantic import Field, model_validator
 
-from lockedroom.errors import InvalidError, quoted
-from mining.recommend import names
 from mining.recommend.answers import MAX_LIMIT, Mode, Options, Text
-from mining.recommend.book import BookFields
-from mining.recommend.cells import book_of
-from service.api.book_models import BookPath, Name, RecommendationList, WithProvenance
+from service.api.book_models import BookPath, RecommendationList, WithProvenance
 from service.api.openapi import returns
 from service.api.paging import Cursor, Paged, page
-from service.api.routing import Input, blueprint, checked, context, json_response, needs_scope
-from service.books import rating, recommendations
-from service.books.guide import Entry, Sort
+from service.api.routing import blueprint, checked, context, json_response
+from service.books import recommendations
+from service.books.guide import Entry, Filters, Offered, Sort
 from service.books.library import Provenance
 
 routes = blueprint("Books", "The catalogue.")
 
 
-class BookSearch(Paged):
+class OfferedSearch(Paged):
+    """The query of a list that holds only what is offered, unless it is asked for more."""
+
+    offered: Offered = Field("true", description="`false` lists what is never offered, and `any` lists all.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_the_default(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Take a form's empty field as not given."""
+        optional = ("offered", "sort", "year_from", "year_to")
+        return {name: value for name, value in values.items() if value != "" or name not in optional}
+
+
+class BookSearch(OfferedSearch):
     q: str = Field("", max_length=500, description="Words of a title, a series or an author; or an ISBN or an id.")
-    author: str = Field("", max_length=500, description="A full name or a part of one.")
+    author: str = Field("", max_length=500, description="A full name, a part of one or an author's id.")
+    series: str = Field("", max_length=500, description="A series' name, a part of one or its id.")
+    tag: list[Text] = Field(default_factory=list, description="Only books with all of these tags.")
+    year_from: int | None = Field(None, gt=-10_000, lt=10_000, description="Only books of this year or later.")
+    year_to: int | None = Field(None, gt=-10_000, lt=10_000, description="Only books of this year or earlier.")
     subgenre: list[Text] = Field(default_factory=list, description="Only books in one of these sub-genres.")
     sort: Sort | None = Field(
         None, description="`rating` ranks as a printed guide does, and is the default unless `q` is given."
     )
 
-    @model_validator(mode="before")
-    @classmethod
-    def _blank_sort_is_the_default(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return {**values, "sort": values.get("sort") or None}
-
 
 class BookList(WithProvenance):
     items: list[Entry]
+    total: int = Field(description="The number of books on all pages.")
     next: str | None
 
 
 class BookDetails(Entry, Provenance):
     """A book with its figures, and the ratings that those rest on."""
-
-
-class NewBook(Input):
-    id: str | None = Field(None, description="If given, the same as in the path.")
-    title: Text = Field(examples=["The Hollow Man"])
-    authors: list[Text] = Field(default_factory=list, max_length=50, examples=[["John Dickson Carr"]])
-    year: int | None = Field(None, gt=-10_000, lt=10_000, strict=True)
-    series: Text | None = Field(None, description="By default, the series that the title names.")
-    series_no: float | None = Field(None, ge=0, le=100_000, strict=True)
-    subgenre: Text | None = Field(None, description="By default, that of the author's books in the sample.")
-    language: Text | None = None
-    isbn: Text | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_figures(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """Drop the members that are derived, so that what GET returned can be edited and sent back."""
-        derived = BookDetails.__annotations__.keys() - BookFields.__annotations__.keys()
-        return {name: value for name, value in values.items() if name not in derived}
-
-
-class NewBookPath(Input):
-    id: Name = Field(description="The book's id.")
 
 
 class SimilarOptions(Options):
@@ -81,8 +67,11 @@ class SimilarList(RecommendationList):
 def list_books(query: BookSearch) -> Response:
     """Search and rank the catalogue"""
     snapshot = context().library.current()
-    found = snapshot.guide.search(query.q.strip(), query.author.strip(), query.subgenre, query.sort).data
-    return json_response({**page(found, query.cursor, query.limit, snapshot.guide.entry), **snapshot.provenance})
+    author, series = query.author.strip(), query.series.strip()
+    filters = Filters(author, series, query.tag, query.subgenre, query.year_from, query.year_to, query.offered)
+    found = snapshot.guide.search(query.q.strip(), filters, query.sort).data
+    listed = page(found, query.cursor, query.limit, snapshot.guide.entry)
+    return json_response({**listed, "total": len(found), **snapshot.provenance})
 
 
 @routes.get("/books/<path:id>", responses=returns(BookDetails))
@@ -91,21 +80,6 @@ def get_book(path: BookPath) -> Response:
     """One book, with its figures"""
     snapshot = context().library.current()
     return json_response({**snapshot.guide.entry(snapshot.position(path.id)), **snapshot.provenance})
-
-
-@routes.put("/books/<path:id>", responses=returns(BookFields, statuses=(200, 201)))
-@needs_scope("admin")
-@checked
-def put_book(path: NewBookPath, body: NewBook) -> Response:
-    """Add a book, or rewrite one
-    Its ratings stay with it. A new book can be recommended at once, through its author, series and sub-genre.
-    """
-    if body.id not in (None, path.id):
-        raise InvalidError(f"id: {quoted(body.id)} is not the id in the path. Leave it out.", code="invalid_field")
-    if body.isbn and not names.isbn13(body.isbn):
-        raise InvalidError(f"isbn: {quoted(body.isbn)} is not a valid ISBN. Check its digits.", code="invalid_field")
-    book, is_new = rating.put_book(context().library, book_of({**body.model_dump(), "id": path.id}))
-    return json_response(book.fields(), 201 if is_new else 200)
 
 
 @routes.get("/books/<path:id>/similar", responses=returns(SimilarList))
