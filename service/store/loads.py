@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from itertools import chain, repeat
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection, case, delete, exists, func, insert, select, update
@@ -12,7 +12,9 @@ from lockedroom.errors import UnavailableError
 from mining.recommend.ratings import Ratings
 from service.store.database import Database
 from service.store.readers import IS_ENTERED, IS_LIVE
-from service.store.tables import ENTERED, books, loads, ratings, readers
+from service.store.tables import ENTERED, books, loads, ratings, readers, shelves
+
+Source = Literal["sample", "goodbooks", "own"]
 
 UNFINISHED = -1  # in place of the stars of a book that was begun, and neither rated nor liked
 
@@ -27,6 +29,11 @@ class Load(NamedTuple):
     simulated: bool
     credit: str | None
     untracked: str | None
+
+    @property
+    def source(self) -> Source:
+        """Where its data came from. Only goodbooks has a credit."""
+        return "sample" if self.simulated else "goodbooks" if self.credit else "own"
 
 
 def live(connection: Connection) -> list[Load]:
@@ -87,7 +94,8 @@ def read_ratings(connection: Connection, load_keys: Collection[int], owners: Col
 
 
 def books_with_entered_ratings(connection: Connection) -> set[int]:
-    return set(connection.scalars(select(ratings.c.book_key).where(IS_ENTERED).distinct()))
+    """The keys of the books that users have rated or shelved."""
+    return set(connection.scalars(select(ratings.c.book_key).where(IS_ENTERED).union(select(shelves.c.book_key))))
 
 
 def sweep(database: Database, *, overridden: bool = False) -> None:
