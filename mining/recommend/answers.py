@@ -61,7 +61,7 @@ class RatedBook(BookTitle):
 class Reason(TypedDict):
     """One part of a score. Only a `rule` has counts, and they count readers who liked the books."""
 
-    kind: Literal["rule", "author", "series", "subgenre", "popular"]
+    kind: Literal["rule", "author", "series", "tag", "subgenre", "popular"]
     weight: float
     antecedent: list[RatedBook]
     count: NotRequired[int]
@@ -69,6 +69,7 @@ class Reason(TypedDict):
     confidence: NotRequired[float]
     lift: NotRequired[float]
     leads_to: NotRequired[BookTitle]
+    tags: NotRequired[list[str]]
 
 
 class Recommendation(TypedDict):
@@ -81,9 +82,10 @@ class Recommendation(TypedDict):
 
 
 class Matched(BookTitle):
-    """The book that was understood, where it was not given by its id."""
+    """The book that was understood, where it was not given by its id. With a `kind`, `title` is that one's name."""
 
     book: str
+    kind: NotRequired[Literal["author", "series"]]
 
 
 class Unmatched(TypedDict):

@@ -1,6 +1,6 @@
 """Fits the association rules of `method=confidence`, from the frequent itemsets of liked books.
 
-Pairs that are too rare to be frequent are covered by the pair rules of `ease`.
+Pairs that are too rare to be frequent, or that begin with a book that is not offered, are covered by `pair_rules`.
 """
 
 import numpy as np

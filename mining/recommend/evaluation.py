@@ -57,11 +57,12 @@ def hold_out(
     among: Flags | None = None,
     round_up: int = 0,
 ) -> Split:
-    """Hide `(n + round_up) // 5` of the `n` liked books of each reader (or of those flagged in `among`).
+    """Hide `(n + round_up) // 5` of the `n` liked, offered books of each reader (or of those flagged in `among`).
 
     They are the first by the SHA-256 of `seed:reader:book`, so a split does not depend on the order of rows.
     """
-    rows = np.flatnonzero(ratings.liked() if among is None else ratings.liked() & among[ratings.reader])
+    may_hide = ratings.liked() & catalogue.offered[ratings.book]
+    rows = np.flatnonzero(may_hide if among is None else may_hide & among[ratings.reader])
     readers = ratings.reader[rows]
     digests = [
         hashlib.sha256(f"{seed}:{reader_names[reader]}:{catalogue.books[book].id}".encode()).hexdigest()
@@ -93,16 +94,17 @@ def measure(scorer: Scorer, split: Split, catalogue: Catalogue, among: Flags | N
     rows = []
     for reader, history, hidden in _cases(split, among):
         scores = np.asarray(scorer(reader, history), np.float64)
-        eligible = np.ones(len(catalogue), bool)
+        eligible = catalogue.offered.copy()
         eligible[history.read] = False
         top = reranking.top_n(eligible, scores, features, TOP, 0, history.book[:0])
         offered[top] = True
-        eligible &= ~(_shared(features.author, history.read) | _shared(features.series, history.read))
+        known = history.read[catalogue.offered[history.read]]
+        eligible &= ~(_shared(features.author, known) | _shared(features.series, known))
         top_new = reranking.top_n(eligible, scores, features, TOP, 0, history.book[:0])
         recall = np.isin(hidden, top).mean()
         rows.append((ndcg(top, hidden), recall, ndcg(top_new, hidden[eligible[hidden]])))
     overall, recalls, new_author = np.array(rows).reshape(-1, 3).T
-    return RankingMetrics(overall, recalls, new_author, float(offered.mean()))
+    return RankingMetrics(overall, recalls, new_author, float(offered[catalogue.offered].mean()))
 
 
 def _cases(split: Split, among: Flags | None = None) -> Iterator[tuple[int, History, Ints]]:
@@ -111,8 +113,7 @@ def _cases(split: Split, among: Flags | None = None) -> Iterator[tuple[int, Hist
     for reader in np.unique(hidden.reader).tolist():
         if among is None or among[reader]:
             own, unseen = (slice(*np.searchsorted(part.reader, (reader, reader + 1))) for part in (known, hidden))
-            books = known.book[own].astype(np.int32)
-            yield reader, History(books, known.stars[own].astype(np.float64), books), hidden.book[unseen]
+            yield reader, History.of(known.book[own], known.stars[own]), hidden.book[unseen]
 
 
 def ndcg(ranking: Ints, wanted: Ints) -> float:

@@ -9,6 +9,7 @@ from mining.recommend.book import plain_number
 from mining.recommend.catalogue import Catalogue
 from mining.recommend.indexes import NONE
 from mining.recommend.model import Model
+from mining.recommend.tag_affinity import TagAffinity
 from mining.recommend.votes import AUTHOR, CLASSIC, PAIR, History, Scores
 
 MAX_REASONS = 5
@@ -27,6 +28,7 @@ class Explainer:
         self,
         catalogue: Catalogue,
         model: Model,
+        tags: TagAffinity,
         history: History,
         scores: Scores,
         totals: Floats,
@@ -37,12 +39,10 @@ class Explainer:
         self._scores = scores
         self._totals = totals
         self._leads_to = leads_to
-        self._voter_of = {book: voter for voter, book in enumerate(history.book.tolist())}
-        self._likes = model.stats.likes[history.book].tolist()
-        self._rated: list[RatedBook] = [
-            {"id": self._books[at].id, "title": self._books[at].title, "rating": plain_number(stars)}
-            for at, stars in zip(history.book.tolist(), history.stars.tolist(), strict=True)
-        ]
+        self._tags = tags
+        self._voters = history.book.tolist()
+        self._stars = dict(zip(self._voters, history.stars.tolist(), strict=True))
+        self._liked = history.book[scores.voters.liked > 0].tolist()
 
     def item(self, book: int, top_votes: Sequence[Vote], method: Method) -> Recommendation:
         """The recommendation of one book, from its largest votes."""
@@ -65,13 +65,12 @@ class Explainer:
     def _reason(self, vote: Vote, base_rate: float) -> Reason:
         """Describe one vote. `base_rate` is the share of readers who liked the recommended book, for the lift."""
         _, kind, voter, rule, weight = vote
-        antecedent = [self._rated[voter]]
+        antecedent = [self._rated(book := self._voters[voter])]
         if kind == PAIR:
-            together, antecedent_likes = self._model.pairs.together.item(rule), self._likes[voter]
+            together, antecedent_likes = self._model.pairs.together.item(rule), self._model.stats.likes.item(book)
         elif kind == CLASSIC:
             classic = self._model.classic
-            books = classic.antecedent[rule].tolist()
-            antecedent = [self._rated[self._voter_of[book]] for book in books if book != NONE]
+            antecedent = [self._rated(each) for each in classic.antecedent[rule].tolist() if each != NONE]
             together, antecedent_likes = classic.together.item(rule), classic.antecedent_likes.item(rule)
         else:
             return {"kind": "author" if kind == AUTHOR else "series", "weight": weight, "antecedent": antecedent}
@@ -85,9 +84,15 @@ class Explainer:
             "lift": together / antecedent_likes / base_rate,
         }
 
+    def _rated(self, book: int) -> RatedBook:
+        return {"id": self._books[book].id, "title": self._books[book].title, "rating": plain_number(self._stars[book])}
+
     def _general_reasons(self, book: int) -> list[Reason]:
         """The reasons that come from no single book of the reader's."""
         reasons: list[Reason] = []
+        if weight := self._scores.tags.item(book):
+            tags, own = self._tags.shared(book, self._scores.taste, self._liked)
+            reasons.append({"kind": "tag", "weight": weight, "antecedent": list(map(self._rated, own)), "tags": tags})
         if weight := self._scores.subgenre.item(book):
             reasons.append({"kind": "subgenre", "weight": weight, "antecedent": []})
         if weight := self._scores.popular.item(book):

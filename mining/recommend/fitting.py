@@ -4,8 +4,8 @@ import numpy as np
 
 from mining.recommend.catalogue import Catalogue
 from mining.recommend.classic_rules import fit_classic_rules
-from mining.recommend.ease import fit_pair_rules
 from mining.recommend.model import BookStats, ClassicRules, Model
+from mining.recommend.pair_rules import fit_pair_rules
 from mining.recommend.ratings import Ratings
 from mining.recommend.tuning import Tuning
 
@@ -16,7 +16,7 @@ def fit_model(
     """Fit the rules of both methods. With `only_weighted`, the model is of no use to `method=confidence`."""
     tuning = tuning or Tuning()
     books = len(catalogue)
-    pairs, regressed = fit_pair_rules(ratings, catalogue.features, tuning)
+    pairs, regressed = fit_pair_rules(ratings, catalogue, tuning)
     liked, starred = ratings.liked(), ~np.isnan(ratings.stars)
     stats = BookStats(
         readers=np.bincount(ratings.book, minlength=books),
@@ -26,5 +26,6 @@ def fit_model(
         regressed=regressed,
     )
     liking_readers = int(np.count_nonzero(np.bincount(ratings.reader[liked])))
-    classic = ClassicRules.none(books) if only_weighted else fit_classic_rules(ratings, books, tuning)
+    of_offered = ratings.where(catalogue.offered[ratings.book])
+    classic = ClassicRules.none(books) if only_weighted else fit_classic_rules(of_offered, books, tuning)
     return Model(tuning, liking_readers, stats, pairs, classic)

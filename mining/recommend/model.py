@@ -17,7 +17,7 @@ from lockedroom.arrays import Flags, Floats, Ints
 from lockedroom.errors import InvalidError, MalformedError
 from mining.recommend.tuning import Tuning
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class PairRules(NamedTuple):
@@ -27,6 +27,12 @@ class PairRules(NamedTuple):
     target: Ints
     weight: Floats
     together: Ints  # readers who liked both
+    alone: Floats  # the weight for a reader who has rated no offered book
+
+    @classmethod
+    def empty(cls, books: int, rules: int) -> "PairRules":
+        (target, together), (weight, alone) = np.empty((2, rules), np.int32), np.empty((2, rules), np.float32)
+        return cls(np.zeros(books + 1, np.int64), target, weight, together, alone)
 
 
 class ClassicRules(NamedTuple):
@@ -131,8 +137,9 @@ class Model:
                 header = json.loads(arrays["header"].tobytes())
                 if header["format"] > FORMAT_VERSION:
                     raise InvalidError(f"{path} is from a newer Lockedroom. Upgrade.", code="newer_format")
+                stand_ins = {} if "pairs.alone" in arrays else {"alone": "weight"}  # before format 3, all was offered
                 stats, pairs, classic = (
-                    [arrays[f"{name}.{field}"] for field in part._fields]
+                    [arrays[f"{name}.{stand_ins.get(field, field)}"] for field in part._fields]
                     for name, part in (("tallies", BookStats), ("pairs", PairRules), ("classic", ClassicRules))
                 )
         except (FileNotFoundError, PermissionError, IsADirectoryError, InvalidError, MemoryError):

@@ -1,6 +1,5 @@
 """The recommendation pipeline: find the books that a request names, apply its filters, and rank the rest."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
@@ -10,14 +9,15 @@ from lockedroom.errors import InvalidError, quoted
 from mining.recommend.answers import Options, Recommendations, Unmatched
 from mining.recommend.book import Book, subgenre_key
 from mining.recommend.catalogue import Catalogue
+from mining.recommend.indexes import NONE
 from mining.recommend.languages import language_key
+from mining.recommend.lookup import Lookup, described
 from mining.recommend.model import Model
 from mining.recommend.ranking import Ranker
 from mining.recommend.titles import TitleIndex, TitleMatch
 from mining.recommend.votes import History
 
 SUBGENRES = ("detective", "psychological", "police procedural", "private eye", "spy", "thriller")
-_MAX_SUGGESTED = 20  # unknown titles that get candidates, which take milliseconds to find
 
 
 class Pipeline:
@@ -27,6 +27,7 @@ class Pipeline:
         self.catalogue = catalogue
         self.model = model
         self.ranker = Ranker(catalogue, model)
+        self._likes = model.thresholded(model.stats.likes)
         self.titles = titles or TitleIndex(catalogue, model.thresholded(model.stats.readers))
 
     def edited(self, changes: Mapping[int, Book], model: Model) -> "Pipeline":
@@ -50,36 +51,18 @@ class Pipeline:
         `hidden` holds the positions of the books that they are not interested in.
         `check` is called before each name is looked up, and may raise to end the request.
         """
-        answer: Recommendations = {"items": [], "matched": [], "unmatched": []}
-        find = self._finder(answer, check)
-        stars: dict[int, float] = {}
-        left_out: list[int] = []
-        for reference, rating in ratings:
-            match = find(reference)
-            if match.position is not None:
-                stars[match.position] = math.nan if rating is None else rating
-            elif match.ambiguous:
-                left_out += match.candidates  # the reader has read one of them
-        history = History(
-            np.array(list(stars), np.int32),
-            np.array(list(stars.values()), np.float64),
-            np.array([*stars, *_positions(read, find)], np.int32),
-        )
-        eligible = self._eligible(options, find)
-        if options.exclude_author:
-            eligible &= ~self._written_by(options.exclude_author, answer, check)
-        eligible[[*left_out, *hidden]] = False
-        if len(self.catalogue):
-            answer["items"] = self.ranker.rank(history, eligible, options.limit, options.method, options.mode)
-        return answer
+        lookup = Lookup(self.catalogue, self.titles, self._likes, check)
+        history = lookup.history(ratings, read)
+        eligible = self._eligible(options, lookup)
+        eligible[lookup.perhaps_read] = False
+        if hidden:
+            eligible &= ~self._unwanted(hidden, history, whole_series=options.mode != "ranked")
+        limit, method, mode = options.limit, options.method, options.mode
+        items = self.ranker.rank(history, eligible, limit, method, mode) if len(self.catalogue) else []
+        return {"items": items, "matched": lookup.matched, "unmatched": lookup.unmatched}
 
     def unmatched(self, reference: str, match: TitleMatch) -> Unmatched:
-        """Describe a name that fits no book or several, with the books that it may mean."""
-        return {
-            "book": reference,
-            "reason": "ambiguous" if match.ambiguous else "unknown",
-            "candidates": [self.catalogue.books[at].fields() for at in match.candidates],
-        }
+        return described(reference, match, self.catalogue)
 
     def in_subgenres(self, names: Sequence[str]) -> Flags:
         """Flag the books in any of these sub-genres. An unknown sub-genre is an error."""
@@ -97,14 +80,16 @@ class Pipeline:
                 )
         return wanted[self.catalogue.features.subgenre]
 
-    def _eligible(self, options: Options, find: Callable[[str], TitleMatch]) -> Flags:
-        """Flag the books that are offered, and pass all filters but `exclude_author`."""
+    def _eligible(self, options: Options, lookup: Lookup) -> Flags:
+        """Flag the books that are offered, and pass the request's filters."""
         catalogue = self.catalogue
         eligible = np.full(len(catalogue), options.among is None)
         if options.among:
-            eligible[_positions(options.among, find)] = True
+            eligible[lookup.books(options.among)] = True
         if options.exclude:
-            eligible[_positions(options.exclude, find)] = False
+            eligible[lookup.books(options.exclude)] = False
+        if options.exclude_author:
+            eligible &= ~lookup.written_by(options.exclude_author)
         if options.subgenre:
             eligible &= self.in_subgenres(options.subgenre)
         if options.tag:
@@ -117,36 +102,10 @@ class Pipeline:
             eligible &= np.isin(catalogue.language, wanted)
         return eligible & catalogue.offered
 
-    def _written_by(self, names: Sequence[str], answer: Recommendations, check: Callable[[], None]) -> Flags:
-        """Flag the books by these authors, and list the unknown authors in the answer."""
-        authors: set[int] = set()
-        for name in names:
-            check()
-            authors.update(found := self.catalogue.authors.named_with_typo(name))
-            if not found:
-                answer["unmatched"].append(self.unmatched(name, TitleMatch(None)))
-        return self.catalogue.authors.books_of(authors)
-
-    def _finder(self, answer: Recommendations, check: Callable[[], None]) -> Callable[[str], TitleMatch]:
-        """Return a function that looks a book up, and lists it in the answer as matched or unmatched."""
-        known: dict[tuple[str, bool], TitleMatch] = {}
-
-        def find(reference: str) -> TitleMatch:
-            if (position := self.catalogue.position.get(reference)) is not None:
-                return TitleMatch(position)
-            check()
-            suggest = len(answer["unmatched"]) < _MAX_SUGGESTED
-            if (match := known.get((reference, suggest))) is None:
-                match = known[reference, suggest] = self.titles.find(reference, suggest=suggest)
-            if match.position is None:
-                answer["unmatched"].append(self.unmatched(reference, match))
-            else:
-                book = self.catalogue.books[match.position]
-                answer["matched"].append({"book": reference, "id": book.id, "title": book.title})
-            return match
-
-        return find
-
-
-def _positions(references: Iterable[str], find: Callable[[str], TitleMatch]) -> list[int]:
-    return [match.position for match in map(find, references) if match.position is not None]
+    def _unwanted(self, hidden: Sequence[int], history: History, *, whole_series: bool) -> Flags:
+        """Flag the hidden books in all editions, and perhaps the rest of each series that the reader has not begun."""
+        work, series = self.catalogue.features.work, self.catalogue.features.series
+        unwanted = np.isin(work, work[hidden])
+        if whole_series:
+            unwanted |= np.isin(series, np.setdiff1d(series[hidden], [NONE, *series[history.book]]))
+        return unwanted

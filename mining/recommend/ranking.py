@@ -11,9 +11,11 @@ from mining.recommend.catalogue import Catalogue
 from mining.recommend.explanations import MAX_REASONS, Explainer
 from mining.recommend.indexes import NONE
 from mining.recommend.model import Model
-from mining.recommend.votes import History, Scores
+from mining.recommend.tag_affinity import TagAffinity
+from mining.recommend.votes import DISLIKED_UP_TO, Blend, History, Scores, Voters
 
 _BOOKS_PER_AUTHOR = 2
+_AVERSION = 4  # a book with the very tags of a disliked one keeps a fiftieth of its popularity
 _BELOW_ANY_RULE = 1e-6  # scales the reasons that `confidence` falls back on
 
 
@@ -25,23 +27,24 @@ class Ranker:
         self.model = model
         self._curves = np.array([model.tuning.kin_curve, model.tuning.other_curve], np.float64)
         self._none_regressed = np.zeros(len(catalogue), bool)
-        self._popularity = _popularity(model)
+        self._popularity = _popularity(model, catalogue.offered)
         self._subgenre_popularity = (1 + self._popularity) / 2
+        self._tags = TagAffinity(catalogue, model.tuning)
+        self._tag_vote = model.tuning.tag_vote * self._popularity**model.tuning.tag_popularity
+        self._unrated_vote = _unrated_vote(model, catalogue)
 
     @cached_property
     def _diversified_popularity(self) -> Floats:
         return _diversified(self._popularity, self.catalogue)
 
     def score(self, history: History, method: Method) -> Scores:
-        """Score every book from the reader's history: by rules, author, series, sub-genre and popularity."""
+        """Score every book from the reader's history: by rules, author, series, tags, sub-genre and popularity."""
         model, tuning, features = self.model, self.model.tuning, self.catalogue.features
         voters, likes = votes.voters_of(history, features, self._curves, tuning), model.stats.likes
         if method == "weighted":
             scale, regressed = 1.0, model.stats.regressed
-            # Confidence counts for less as the reader likes more books.
-            share = tuning.confidence_share / (int(np.count_nonzero(voters.liked)) or 1) ** 2
-            shrink = float(tuning.confidence_shrink)
-            by_rule = votes.weighted_votes(voters, model.pairs, likes, features.author, features.series, share, shrink)
+            blend = self._blend(voters)
+            by_rule = votes.weighted_votes(voters, model.pairs, likes, features.author, features.series, blend)
         else:
             scale, regressed = _BELOW_ANY_RULE, self._none_regressed
             shrink = float(tuning.classic_shrink)
@@ -50,37 +53,62 @@ class Ranker:
             scale * tuning.author_vote, scale * tuning.series_vote, tuning.series_decay, tuning.rare_pair_scale
         )
         by_content = votes.content_votes(voters, model.pairs, regressed, features, content_weights)
+        total = np.zeros(len(likes))
+        votes.add_votes(by_content, total)
+        if method == "weighted":
+            votes.add_votes(by_rule, total)
+        taste = self._tags.taste(voters.book, voters.liked)
+        tags = self._by_tags(taste, voters, total, scale)
         shares = votes.subgenre_shares(voters, features.subgenre, len(self.catalogue.subgenre_numbers))
         subgenre = (scale * tuning.subgenre_vote * shares).take(features.subgenre) * self._subgenre_popularity
-        has_taste = len(by_rule) or len(by_content) or shares.any()
-        popular = scale * tuning.popular_vote * self._popularity if has_taste else self._diversified_popularity
-        total = subgenre + popular
-        votes.add_votes(by_content, total)
-        (votes.add_votes if method == "weighted" else votes.keep_best_vote)(by_rule, total)
-        return Scores(total, voters, by_rule, by_content, subgenre, popular)
+        has_taste = len(by_rule) or len(by_content) or shares.any() or tags.any()
+        popular = scale * tuning.popular_vote * self._popularity if has_taste else self._for_no_taste(history)
+        total += tags + subgenre + popular
+        if method == "confidence":
+            votes.keep_best_vote(by_rule, total)
+        return Scores(total, voters, by_rule, by_content, taste, tags, subgenre, popular)
+
+    def _blend(self, voters: Voters) -> Blend:
+        """Confidence counts for less as the reader likes more books, and the weight `alone` with more offered ones."""
+        tuning, offered = self.model.tuning, voters.for_others @ self.catalogue.offered[voters.book]
+        confidence = tuning.confidence_share / max(voters.liked.sum(), 1) ** 2
+        return Blend(1 / (1 + offered / tuning.alone_fade), confidence, float(tuning.confidence_shrink))
+
+    def _by_tags(self, taste: Floats, voters: Voters, voted: Floats, scale: float) -> Floats:
+        """What each book gains by its tags. For a book that has ratings, it fades as the shelf grows."""
+        tuning = self.model.tuning
+        fade = 1 / (1 + (voters.liked.sum() / tuning.tag_fade) ** 2)
+        gain = fade * tuning.tag_boost * voted + scale * (fade * self._tag_vote + self._unrated_vote)
+        return np.asarray(self._tags.of_books(taste) * gain, np.float64)
+
+    def _for_no_taste(self, history: History) -> Floats:
+        """Varied, well-liked books that are unlike those which the reader disliked."""
+        disliked = history.book[history.stars <= DISLIKED_UP_TO]
+        likeness = self._tags.of_books(self._tags.taste(disliked, np.ones(len(disliked))))
+        return np.asarray(self._diversified_popularity * np.exp(-_AVERSION * likeness), np.float64)
 
     def rank(self, history: History, eligible: Flags, limit: int, method: Method, mode: Mode) -> list[Recommendation]:
         """Recommend the best of the `eligible` books. That array is changed in place."""
         scores = self.score(history, method)
         picked, totals, leads_to = self.choose(history, scores, eligible, limit, method, mode)
         best = votes.top_votes(scores, picked, MAX_REASONS)
-        explainer = Explainer(self.catalogue, self.model, history, scores, totals, leads_to)
+        explainer = Explainer(self.catalogue, self.model, self._tags, history, scores, totals, leads_to)
         return [explainer.item(*each, method) for each in zip(picked.tolist(), best.tolist(), strict=True)]
 
     def choose(
         self, history: History, scores: Scores, eligible: Flags, limit: int, method: Method, mode: Mode
     ) -> tuple[Ints, Floats, Ints | None]:
         """Apply the mode. Returns the books to offer, all final scores, and the later book that each one leads to."""
-        features, liked = self.catalogue.features, history.book[scores.voters.liked]
+        features, liked = self.catalogue.features, history.book[scores.voters.liked > 0]
         eligible[history.read] = False
         if mode == "ranked":
             return reranking.top_n(eligible, scores.total, features, limit, 0, history.book[:0]), scores.total, None
         reranking.exclude_other_editions(eligible, history.read, features.work, features.omnibus)
         for omnibus in history.read[features.omnibus[history.read]]:
             eligible[self.catalogue.parts_of(omnibus)] = False
-        reranking.exclude_disliked_authors(eligible, history.book[history.stars == 1], liked, features)
+        reranking.exclude_disliked_authors(eligible, history.book[history.stars <= DISLIKED_UP_TO], liked, features)
         if mode == "discover":
-            reranking.exclude_known_authors(eligible, history.read, features)
+            reranking.exclude_known_authors(eligible, np.append(history.read, history.book), features)
         elif mode == "continue":
             reranking.keep_only_liked_series(eligible, liked, features)
         per_author = _BOOKS_PER_AUTHOR if len(liked) else 1
@@ -90,12 +118,20 @@ class Ranker:
         return reranking.top_n(eligible, totals, features, limit, per_author, liked), totals, leads_to
 
 
-def _popularity(model: Model) -> Floats:
-    """Score each book from 0 to 1. It is high if many readers liked the book, and few did not."""
-    readers, likes = model.thresholded(model.stats.readers), model.thresholded(model.stats.likes)
+def _popularity(model: Model, offered: Flags) -> Floats:
+    """Score each offered book from 0 to 1. It is high if many readers liked the book, and few did not."""
+    readers, likes = (model.thresholded(counts) * offered for counts in (model.stats.readers, model.stats.likes))
     usual = (likes.sum() + 1) / (readers.sum() + 1)
     popularity = likes * ((likes + 10 * usual) / (readers + 10)) ** 2
     return np.asarray(popularity / (popularity.max(initial=0) or 1), np.float64)
+
+
+def _unrated_vote(model: Model, catalogue: Catalogue) -> Floats:
+    """What its tags can bring a book that too few have rated: more if it may be newer than nearly all rated ones."""
+    tuning, year = model.tuning, catalogue.features.year
+    is_rated = model.thresholded(model.stats.likes) > 0
+    is_new = (year == 0) | (year >= np.quantile(year[is_rated], 0.99) if is_rated.any() else True)
+    return np.where(is_rated, 0.0, np.where(is_new, tuning.new_book_vote, tuning.unrated_vote))
 
 
 def _diversified(popularity: Floats, catalogue: Catalogue) -> Floats:

@@ -24,6 +24,7 @@ class Tuning:
     fit_author_damping: float = 0.15
     kin_damping: float = 0.1
     other_damping: float = 0.3
+    unoffered_appetite: float = 0.1  # what a book that is not offered adds to being avid
 
     # The ridge regression of each book on all the others.
     ridge: float = 40  # the L2 regularization
@@ -31,15 +32,19 @@ class Tuning:
     author_prior: float = 7.5  # pseudo-readers who liked all of an author's books
     series_prior: float = 8
     series_decay: float = 0.85  # for each step between two books of a series
+    sweeps: int = 18  # of the coordinate descent, each of which takes steps of half the gain
     dense_books: int = 10_000  # the most read ones, which take part
     tail_scale: float = 0.33  # of a plain rule, for a pair that is outside the regression
 
     # Adjustments to the fitted weights.
     other_scale: float = 0.75
+    unoffered_scale: float = 1  # in its place, for a rule from a book that is not offered
     same_year_bonus: float = 0.4
     year_span: float = 4
     popularity_damping: float = 0.07
     rules_per_book: int = 200
+    rules_per_unoffered_book: int = 50
+    alone_fade: float = 1  # the offered books on a shelf with which a rule's two weights count alike
 
     # Plain confidence, which helps most when a reader has liked few books.
     confidence_share: float = 0.5
@@ -51,6 +56,20 @@ class Tuning:
     rare_pair_scale: float = 0.25  # of those two, where both books are in the regression but have no rule
     subgenre_vote: float = 0.002
     popular_vote: float = 0.001
+
+    # A book's vector of tags, and a reader's.
+    tag_decay: float = 0.8  # for each tag that the book lists before it
+    tag_shrink: float = 20  # books, which keep a tag of a handful from outweighing the rest
+    setting_weight: float = 0.5  # of a place, a period or a theme, beside a kind
+    tag_consensus: float = 1.5  # an exponent on the share of the reader's books that have the tag
+
+    # What a book gains by tags that suit the reader perfectly.
+    tag_boost: float = 4  # times its other votes
+    tag_vote: float = 0.2  # times its popularity, to the power of the next
+    tag_popularity: float = 0.25
+    tag_fade: float = 6  # the liked books on a shelf that halve those two
+    unrated_vote: float = 0.05  # if too few have rated it
+    new_book_vote: float = 0.2  # in its place, if it is too new to have been rated
 
     # Classic rules, for `method=confidence`.
     classic_shrink: float = 20

@@ -20,6 +20,8 @@ from mining.recommend.tuning import Tuning
 # The kinds of vote. A PAIR or CLASSIC vote comes from a rule with counts.
 PAIR, CLASSIC, AUTHOR, SERIES = range(4)
 
+DISLIKED_UP_TO = 2  # stars
+_DISLIKE_SHRINK = 4  # the other books on a shelf with which a disliked one has half of its vote
 _SERIES_REACH = 100  # books; a vote from further along a series has decayed to almost nothing
 
 VOTE = np.dtype(
@@ -32,7 +34,7 @@ class Voters(NamedTuple):
     """A reader's rated books. A vote's `voter` is a row here."""
 
     book: Ints
-    liked: Flags
+    liked: Floats  # how much of a liked book it counts as
     for_related: Floats  # the strength of its votes for the same author or series
     for_others: Floats
 
@@ -46,12 +48,27 @@ class ContentWeights(NamedTuple):
     rare_pair_scale: float
 
 
+class Blend(NamedTuple):
+    """The shares, in a rule's vote, of its weight `alone` and of its confidence, which is shrunk by some readers."""
+
+    alone: float
+    confidence: float
+    shrink: float
+
+
 class History(NamedTuple):
     """One reader's books. `read` holds the rated ones, and any that they read without rating."""
 
     book: Ints
     stars: Floats
     read: Ints
+    share: Floats  # 1, or less for one of several books that stand for an author or a series
+
+    @classmethod
+    def of(cls, book: Ints, stars: Floats) -> "History":
+        """The history of a reader who has rated these books, and read no others."""
+        book = book.astype(np.int32)
+        return cls(book, stars.astype(np.float64), book, np.ones(len(book)))
 
 
 class Scores(NamedTuple):
@@ -61,6 +78,8 @@ class Scores(NamedTuple):
     voters: Voters
     rules: Votes
     content: Votes
+    taste: Floats  # by tag
+    tags: Floats
     subgenre: Floats
     popular: Floats
 
@@ -70,11 +89,14 @@ def voters_of(history: History, features: BookFeatures, curves: Floats, tuning: 
 
     `curves` holds the strength of one to five stars: first for the same author or series, then for other books.
     """
-    size = len(history.book)
-    voters = Voters(history.book, np.empty(size, bool), np.empty(size), np.empty(size))
-    by_author = np.zeros(len(features.books_by.starts), np.int32)
+    size, is_disliked = len(history.book), history.stars <= DISLIKED_UP_TO
+    voters = Voters(history.book, np.empty(size), np.empty(size), np.empty(size))
+    by_author = np.zeros(len(features.books_by.starts))
     dampings = float(tuning.kin_damping), float(tuning.other_damping)
-    _weigh_voters(voters, history.stars, features.author, by_author, curves, *dampings)
+    # To have read a book says something of a taste, but on a short shelf the dislike says more.
+    others = size - np.count_nonzero(is_disliked)
+    share = np.where(is_disliked, others / (others + _DISLIKE_SHRINK), 1) * history.share
+    _weigh_voters(voters, history.stars, share, features.author, by_author, curves, *dampings)
     return voters
 
 
@@ -82,20 +104,21 @@ def voters_of(history: History, features: BookFeatures, curves: Floats, tuning: 
 def _weigh_voters(
     voters: Voters,
     stars: Floats,
+    share: Floats,
     author: Ints,
-    by_author: Ints,
+    by_author: Floats,
     curves: Floats,
     kin_damping: float,
     other_damping: float,
 ) -> None:
     for row, book in enumerate(voters.book):
-        by_author[author[book]] += (author[book] != NONE) & (stars[row] != 1)
+        by_author[author[book]] += share[row] * ((author[book] != NONE) & (stars[row] != 1))
     for row, book in enumerate(voters.book):
         rating = 5.0 if math.isnan(stars[row]) else stars[row]
-        same_author = by_author[author[book]] or 1
-        voters.liked[row] = rating >= LIKED_FROM
-        voters.for_related[row] = _on_curve(curves[0], rating) * same_author**-kin_damping
-        voters.for_others[row] = _on_curve(curves[1], rating) * same_author**-other_damping
+        same_author = max(by_author[author[book]], 1.0)
+        voters.liked[row] = share[row] * (rating >= LIKED_FROM)
+        voters.for_related[row] = share[row] * _on_curve(curves[0], rating) * same_author**-kin_damping
+        voters.for_others[row] = share[row] * _on_curve(curves[1], rating) * same_author**-other_damping
 
 
 @step
@@ -123,17 +146,18 @@ def _capacity(starts: Ints, books: Ints) -> int:
 
 @kernel
 def weighted_votes(
-    voters: Voters, rules: PairRules, likes: Ints, author: Ints, series: Ints, share: float, shrink: float
+    voters: Voters, rules: PairRules, likes: Ints, author: Ints, series: Ints, blend: Blend
 ) -> Votes:
-    """Cast the votes of `method=weighted`: each rule's fitted weight, plus a `share` of its confidence."""
+    """Cast the votes of `method=weighted`: a blend of each rule's two fitted weights and its confidence."""
     votes = np.empty(_capacity(rules.starts, voters.book), VOTE)
     size = 0
     for voter, book in enumerate(voters.book):
-        per_reader = share * voters.liked[voter] / (likes[book] + shrink)
+        per_reader = blend.confidence * voters.liked[voter] / (likes[book] + blend.shrink)
         for rule in range(rules.starts[book], rules.starts[book + 1]):
             target = rules.target[rule]
             is_related = in_same_group(series, book, target) | in_same_group(author, book, target)
-            weight = rules.weight[rule] * (voters.for_related[voter] if is_related else voters.for_others[voter])
+            weight = rules.weight[rule] + blend.alone * (rules.alone[rule] - rules.weight[rule])
+            weight *= voters.for_related[voter] if is_related else voters.for_others[voter]
             size = _cast(votes, size, target, PAIR, voter, rule, weight + per_reader * rules.together[rule])
     return votes[:size]
 
@@ -145,7 +169,7 @@ def confidence_votes(voters: Voters, pairs: PairRules, classic: ClassicRules, li
     liked = np.zeros(len(likes) + 1, np.bool_)
     liked[-1] = True  # the filler of short antecedents
     for voter, book in enumerate(voters.book):
-        liked[book] = voters.liked[voter]
+        liked[book] = voters.liked[voter] > 0
     size = 0
     for voter, book in enumerate(voters.book):
         if not liked[book]:
@@ -189,7 +213,8 @@ def content_votes(
                     weight = weights.series * weights.decay ** abs(place[book] - place[target])
                 if regressed[book] and regressed[target]:
                     weight *= 0 if ruled_from[target] == voter + 1 else weights.rare_pair_scale
-                size = _cast(votes, size, target, kind, voter, NONE, voters.for_related[voter] * weight)
+                weight *= voters.for_related[voter] * (target != book)
+                size = _cast(votes, size, target, kind, voter, NONE, weight)
     return votes[:size]
 
 
@@ -203,7 +228,7 @@ def _neighbours(books_in: Groups, series: int, place: int) -> slice:
 
 def subgenre_shares(voters: Voters, subgenre: Ints, subgenres: int) -> Floats:
     """The share of the reader's liked books in each sub-genre. The last entry, for books with none, is 0."""
-    liked = subgenre[voters.book[voters.liked]]
+    liked = subgenre[voters.book[voters.liked > 0]]
     known = liked[liked != NONE]
     return np.asarray(np.bincount(known, np.full(len(known), 1 / (len(liked) or 1)), subgenres + 1), np.float64)
 

@@ -35,7 +35,7 @@ def evaluate(library: Library, seed: int, only: Collection[str] | None, progress
         names_by_key = readers.names_by_key(connection)
         provenance = provenance_of(connection)
     names = [names_by_key.get(key, "") for key in range(max(names_by_key, default=0) + 1)]
-    tested = np.bincount(ratings.reader[ratings.liked()], minlength=len(names)) >= 5
+    tested = np.bincount(ratings.reader[ratings.liked() & catalogue.offered[ratings.book]], minlength=len(names)) >= 5
     scored = np.array([only is None or name in only for name in names])
     if np.count_nonzero(tested) > MAX_TESTED_READERS:
         pool = np.random.default_rng(seed).permutation(np.flatnonzero(tested & scored))

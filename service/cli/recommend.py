@@ -99,6 +99,8 @@ def _sentence(reason: "Reason", book: "BookFields") -> str:
             return f"It is in the same series as {own}."
         case "author":
             return f"It shares an author with {own}."
+        case "tag":
+            return f"It shares tags with {own}: {', '.join(reason['tags'])}."
         case "subgenre":
             return f"You liked other books in its sub-genre, {book['subgenre']}."
         case "popular":

@@ -1,0 +1,67 @@
+"""Scores books by the tags that they share with a reader's books, for where ratings are thin."""
+
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from lockedroom.arrays import Floats, Ints
+from mining.recommend.catalogue import Catalogue
+from mining.recommend.indexes import starts_of
+from mining.recommend.tags import kind_of
+from mining.recommend.tuning import Tuning
+
+_MOST_NAMED = 3  # tags, and books of the reader's, in one reason
+_LEAST_SHARE = 0.25  # of the first tag's part, for another to be named
+
+
+class SharedTags(NamedTuple):
+    """The tags that speak most for a book, and the reader's books that have the first of them."""
+
+    tags: list[str]
+    books: list[int]
+
+
+class TagAffinity:
+    """Holds each book's tags as a vector of length 1, in which a rare tag, and an early one, weighs more (TF-IDF)."""
+
+    def __init__(self, catalogue: Catalogue, tuning: Tuning) -> None:
+        index, offered = catalogue.tags, catalogue.offered[catalogue.tags.book]
+        self._books, self._names, self._tag = len(catalogue), list(index.numbers), index.tag
+        self._starts = starts_of(index.book, len(catalogue))
+        self._consensus = tuning.tag_consensus
+        holders = np.bincount(index.tag[offered], minlength=len(self._names))
+        rarity = np.log(1 + np.count_nonzero(catalogue.offered) / (holders + tuning.tag_shrink))
+        by_kind = np.array([1 if kind_of(name) == "genre" else tuning.setting_weight for name in self._names])
+        rank = np.arange(len(index.tag)) - self._starts[index.book]
+        weight = (rarity * by_kind)[index.tag] * tuning.tag_decay**rank
+        self._weight = weight / np.sqrt(np.bincount(index.book, weight**2))[index.book]
+        self._of_offered = index.book[offered], index.tag[offered], self._weight[offered]
+
+    def taste(self, books: Ints, strength: Floats) -> Floats:
+        """The weight of each tag for a reader of these books. A tag that most of them have stands out."""
+        sizes = self._starts[books + 1] - self._starts[books]
+        rows = np.repeat(self._starts[books + 1] - sizes.cumsum(), sizes) + np.arange(sizes.sum())
+        tags, share = self._tag[rows], np.repeat(strength / (strength.sum() or 1), sizes)
+        mean, held = (np.bincount(tags, each, len(self._names)) for each in (share * self._weight[rows], share))
+        return np.asarray(mean * held**self._consensus, np.float64)
+
+    def of_books(self, taste: Floats) -> Floats:
+        """How well each offered book suits a taste, from 0 to 1."""
+        book, tag, weight = self._of_offered
+        return np.asarray(np.bincount(book, taste[tag] * weight, self._books), np.float64)
+
+    def shared(self, book: int, taste: Floats, own: list[int]) -> SharedTags:
+        """Explain why a book suits the taste of the reader who liked the books `own`."""
+        rows = self._rows(book)
+        parts = sorted(zip((-taste[self._tag[rows]] * self._weight[rows]).tolist(), self._tags(book), strict=True))
+        tags = [tag for part, tag in parts[:_MOST_NAMED] if part <= _LEAST_SHARE * parts[0][0]]
+        books = list(islice((each for each in own if tags[0] in self._tags(each)), _MOST_NAMED))
+        common = [tag for tag in tags if all(tag in self._tags(each) for each in books)]
+        return SharedTags([self._names[tag] for tag in common], books)
+
+    def _rows(self, book: int) -> slice:
+        return slice(self._starts.item(book), self._starts.item(book + 1))
+
+    def _tags(self, book: int) -> list[int]:
+        return list(self._tag[self._rows(book)].tolist())
