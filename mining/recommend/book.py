@@ -8,6 +8,8 @@ from typing import Any, NotRequired, Self
 from typing_extensions import TypedDict
 
 from mining.recommend import names
+from mining.recommend.languages import title_language
+from mining.recommend.omnibuses import is_omnibus
 
 LOWEST_RATING = 1
 HIGHEST_RATING = 5
@@ -62,9 +64,18 @@ class Book:
     def title_key(self) -> str:
         return names.title_key(self.title)
 
+    @property
+    def title_keys(self) -> set[str]:
+        """The keys of all its titles."""
+        return {self.title_key, *map(names.title_key, self.other_titles)}
+
+    @property
+    def title_language(self) -> str | None:
+        return title_language(self.title, self.language)
+
     @cached_property
     def work(self) -> str:
-        """A key that all editions of one novel share: the normalised title and first author."""
+        """A key that the editions of one title share: the normalised title and first author."""
         author = f"{names.initial(self.authors[0])} {names.surname(self.authors[0])}" if self.authors else ""
         return f"{self.title_key}|{author}"
 
@@ -87,7 +98,7 @@ class Book:
 
     @cached_property
     def is_omnibus(self) -> bool:
-        return names.is_omnibus(self.title)
+        return is_omnibus(self.title, self.authors, self.series_no)
 
     def fields(self) -> BookFields:
         """The book as answers show it."""

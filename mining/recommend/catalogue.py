@@ -16,6 +16,7 @@ from mining.recommend.indexes import NONE, Groups, members_of, numbered, starts_
 from mining.recommend.languages import language_key
 from mining.recommend.series import SeriesIndex
 from mining.recommend.tag_index import TagIndex
+from mining.recommend.works import first_editions
 
 
 class BookFeatures(NamedTuple):
@@ -39,7 +40,7 @@ class BookFeatures(NamedTuple):
 
 _COLUMNS = {
     **dict.fromkeys(("language", "subgenre", "year", "work", "place"), "int32"),
-    **dict.fromkeys(("omnibus", "offered"), "bool"),
+    **dict.fromkeys(("omnibus", "offered", "english_edition"), "bool"),
     "series_no": "float64",  # NaN if unknown
     "oeuvre": "int64",
 }
@@ -110,6 +111,7 @@ class Catalogue:
             "year": [book.year or 0 for book in books],
             "omnibus": [book.is_omnibus for book in books],
             "offered": [book.offered for book in books],
+            "english_edition": False,
             "oeuvre": [hash(book.oeuvre) for book in books],
             "work": NONE,
             "place": NONE,
@@ -120,38 +122,28 @@ class Catalogue:
         oeuvres = np.append(before["oeuvre"][rewritten], columns["oeuvre"][list(changes)])
         kin = np.flatnonzero(np.isin(columns["oeuvre"], oeuvres))
         self.series = self.series.edited(self.books, changes, kin)
-        columns["work"][kin] = self._works(kin)
-        in_series = np.flatnonzero((self.series.of_book != NONE) & ~columns["omnibus"])
-        self._set_places(in_series)
+        renumbered, series = self.series.renumbered, self.series.of_book
+        columns["work"][kin] = first_editions({at: self.books[at] for at in kin.tolist()}, series)
+        editions = kin[np.bincount(columns["work"][kin])[columns["work"][kin]] > 1]
+        columns["english_edition"][kin] = False
+        columns["english_edition"][editions] = [self.books[at].title_language == "en" for at in editions.tolist()]
+        columns["place"][renumbered] = NONE
+        self._set_places(renumbered[~columns["omnibus"][renumbered]])
         self.language, self.offered = columns["language"], columns["offered"]
+        self.english_edition = columns["english_edition"]  # of a work that has several
         self.features = BookFeatures(
             author=self.authors.first,
-            series=self.series.of_book,
+            series=series,
             **{name: columns[name] for name in ("place", "work", "subgenre", "year", "omnibus")},
             authors_of=self.authors.authors_of,
             books_by=self.authors.books_by,
-            books_in=self._reading_order(in_series),
+            books_in=self._reading_order(np.flatnonzero(columns["place"] != NONE)),
         )
-
-    def _works(self, positions: Ints) -> list[int]:
-        """For each book, the position of its first edition. Volumes of a series with one title are not editions."""
-        first_place: dict[str, tuple[int, float]] = {}
-        works: dict[tuple[str, float | None], int] = {}
-        numbers = []
-        for position, group in zip(positions.tolist(), self.series.of_book[positions].tolist(), strict=True):
-            book = self.books[position]
-            volume: float | None = None if book.authors else book.year  # with no author, only the year tells two apart
-            if book.series_no is not None:
-                first_group, first_no = first_place.setdefault(book.work, (group, book.series_no))
-                volume = book.series_no if group == first_group and book.series_no != first_no else None
-            numbers.append(works.setdefault((book.work, volume), position))
-        return numbers
 
     def _set_places(self, positions: Ints) -> None:
         """Put whole series in order: numbered books first, then the rest by year."""
         year, number = (self._columns[name][positions] for name in ("year", "series_no"))
         series = self.series.of_book[positions]
-        self._columns["place"][:] = NONE
         order = np.lexsort((year, np.nan_to_num(number), np.isnan(number), series))
         self._columns["place"][positions[order]] = np.arange(len(order)) - np.searchsorted(series[order], series[order])
 

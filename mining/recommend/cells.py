@@ -8,7 +8,7 @@ import numpy as np
 
 from lockedroom.arrays import Floats
 from lockedroom.errors import InvalidError, quoted
-from mining.recommend import names
+from mining.recommend import names, roles
 from mining.recommend.book import MAX_TEXT_LENGTH, Book, subgenre_key
 from mining.recommend.tag_cells import MAX_TAG_LENGTH, MAX_TAGS, implied_tags, listed, tags_of
 from mining.tables.cells import cell_text, normalize_text, text_array
@@ -34,7 +34,9 @@ def book_of(cells: Mapping[str, Any], *, inverted_authors: bool = False) -> Book
         raise InvalidError(f"Book {quoted(text['id'])} has no title. Give it one.")
     known = {name: value for name, value in text.items() if not is_missing(value)}
     authors = cells.get("authors")
-    if not isinstance(authors, list | tuple):
+    if isinstance(authors, list | tuple):
+        authors = roles.authors_among(roles.marked(str(name)) for name in authors)
+    else:
         authors = names.split_authors(known.get("authors", ""), inverted=inverted_authors)
     year, series_no = (float(cells[name]) if name in known else None for name in ("year", "series_no"))
     series, series_no = _series(text["title"], known.get("series"), series_no)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lockedroom.json_input import json_or_text
+from mining.recommend import roles
 
 # Letters that Unicode does not take apart into a base and an accent.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ð": "d", "đ": "d", "þ": "th", "ł": "l", "\u0131": "i"})
@@ -23,12 +24,11 @@ _LABEL = re.compile(
 )
 _SERIES_PLACE = re.compile(
     r"(?P<name>.*?)(?<![\s,:])[\s,:]*(?:#|\b(?:book|no\.|vol\.?|volume) )(?P<first>\d+(?:\.\d+)?)"
-    r"(?:\s*[-\u2013]\s*#?(?P<last>\d+))?",
+    r"(?:\s*[-\u2013]\s*#?(?P<last>\d+(?:\.\d+)?))?",
     re.IGNORECASE,
 )
 _SUBTITLE = re.compile(r":|\s[-\u2013\u2014]\s")
 _NUMBERS = re.compile(r"\d+|\b[ivx]+$")
-_OMNIBUS = re.compile(r"\b(omnibus|box(ed)? set|(two|three|four|\d)[- ](book|volume) (set|bundle))\b", re.IGNORECASE)
 _SERIES_WORDS = re.compile(r" (series|trilogy|quartet|mysteries|mystery|novels?)$")
 _AUTHOR_SEPARATOR = re.compile(r"(?:(?<!\s)\s*(?:[;|/]|\s&\s|\sand\s)|[;|/])\s*")
 _GENERATION = re.compile(r"(jr|sr|ii|iii|iv|ph\.?d|m\.?d)\.?", re.IGNORECASE)
@@ -125,11 +125,6 @@ def series_place(title: str) -> SeriesPlace | None:
     return SeriesPlace(match["name"].strip(), float(match["first"]), float(match["last"] or match["first"]))
 
 
-def is_omnibus(title: str) -> bool:
-    place = series_place(title)
-    return bool(place and place.last > place.first) or bool(_OMNIBUS.search(title))
-
-
 @_recent
 def series_key(name: str) -> str:
     """The form in which series are compared: folded, without a leading article or a word such as `trilogy`."""
@@ -187,7 +182,7 @@ def looks_inverted(cell: str) -> bool:
 
 
 def split_authors(cell: str, *, inverted: bool = False) -> tuple[str, ...]:
-    """The people in a cell, each as `First Last`. `inverted` says that the column is in `Last, First` form."""
+    """The authors in a cell, each as `First Last`. `inverted` says that the column is in `Last, First` form."""
     people: list[str] = []
     for piece in _pieces(cell):
         if (within := _TITLE_WITHIN.fullmatch(piece)) and not inverted:
@@ -198,7 +193,7 @@ def split_authors(cell: str, *, inverted: bool = False) -> tuple[str, ...]:
         if len(parts) == 2 and (inverted or plainly_inverted):
             parts = [f"{parts[1]} {parts[0]}"]
         people += parts
-    return tuple(dict.fromkeys(people))
+    return tuple(dict.fromkeys(roles.authors_among(people)))
 
 
 def _pieces(cell: str) -> list[str]:
@@ -208,7 +203,7 @@ def _pieces(cell: str) -> list[str]:
         if isinstance(members := json_or_text(cell), str):
             members = [name.replace("\\", "") for _, name in _QUOTED.findall(cell)] or [cell[1:-1]]
         cell = ";".join(map(str, filter(None, members)))
-    return _AUTHOR_SEPARATOR.split(cell)
+    return _AUTHOR_SEPARATOR.split(roles.marked(cell))
 
 
 def _comma_parts(text: str) -> list[str]:

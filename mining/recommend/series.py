@@ -22,6 +22,7 @@ class SeriesIndex:
 
     def __init__(self) -> None:
         self.of_book: Ints = np.zeros(0, np.int32)
+        self.renumbered: Ints = np.zeros(0, np.int64)  # all books of the series that the last edit touched
         self._books: Sequence[Book] = ()
         self._numbers: dict[str, int] = {}  # by id
         self._labels: list[tuple[str, str]] = []  # each series' id and name
@@ -40,7 +41,8 @@ class SeriesIndex:
         other._name_hash = with_rows(self._name_hash, usual, hashes)
         other.of_book = with_rows(self.of_book, changes, NONE)
         touched = np.append(self._name_hash[kin[kin < len(self._books)]], other._name_hash[kin])
-        other._number(np.flatnonzero(np.isin(other._name_hash, touched[touched != 0])).tolist())
+        other.renumbered = np.flatnonzero(np.isin(other._name_hash, touched[touched != 0]))
+        other._number(other.renumbered.tolist())
         if "_by_name" in vars(self):
             other._by_name = self._by_name.reindexed(changes, _keys)
         if "_by_ending" in vars(self):
@@ -75,8 +77,8 @@ class SeriesIndex:
         """A readable id that outlasts loads, such as `harry-hole`."""
         return self._labels[series][0]
 
-    def books_of(self, series: Iterable[int]) -> Flags:
-        return np.isin(self.of_book, list(series))
+    def books_of(self, series: Sequence[int] | Ints) -> Flags:
+        return np.isin(self.of_book, series)
 
     def _holding(self, positions: list[int]) -> list[int]:
         """The series of these books. Of namesakes, the one whose id is the plain name comes first."""

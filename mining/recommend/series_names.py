@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from mining.recommend import names
 from mining.recommend.book import Book
 from mining.recommend.indexes import grouped
-from mining.recommend.languages import language_key
+from mining.recommend.works import may_be_translations
 
 _MOST_COMPARED = 60  # names of one author's series, or authors of one series; each is compared with the others
 _RANKS = re.compile(
@@ -40,13 +40,14 @@ def usual_names(books: Mapping[int, Book]) -> dict[int, str]:
 def are_one_series(books: Sequence[Book], others: Sequence[Book]) -> bool:
     """Whether two lists of one author's books, which give their series different names, are parts of one series."""
     name, other = (names.series_key(part[0].series or "") for part in (books, others))
-    if _is_variant(name, other):
-        return not _clash(books, others)
-    if set(name.split()).isdisjoint(other.split()):
+    if is_variant(name, other):
+        return not any(_are_two_novels(*pair) for pair in _at_one_number(books, others))
+    if set(_RANKS.sub("", name).split()).isdisjoint(other.split()) or not _is_one_run([*books, *others]):
         return False
-    languages = [{language_key(book.language) for book in part if book.language} for part in (books, others)]
-    is_translated = all(languages) and not languages[0] & languages[1]
-    return is_translated and not _clash(books, others) and _is_one_run([*books, *others])
+    if pairs := _at_one_number(books, others):
+        return all(may_be_translations(*pair) or pair[0].title_keys & pair[1].title_keys for pair in pairs)
+    languages = [{book.title_language for book in part} - {None} for part in (books, others)]
+    return all(languages) and not languages[0] & languages[1]
 
 
 def namesakes_apart(books: Mapping[int, Book]) -> list[list[int]]:
@@ -72,12 +73,11 @@ def _continues(books: Sequence[Book], others: Sequence[Book]) -> bool:
     authors = [{name for book in part for name in book.surnames} for part in (books, others)]
     if not all(authors) or authors[0] & authors[1]:
         return True
-    numbers = {book.series_no for book in books} - {None}
-    return numbers.isdisjoint(book.series_no for book in others)
+    return (set(map(_first_number, books)) - {None}).isdisjoint(map(_first_number, others))
 
 
-def _is_variant(name: str, other: str) -> bool:
-    """Whether the names differ only by a rank, a given name or a letter: `Inspector Rebus` and `John Rebus`."""
+def is_variant(name: str, other: str) -> bool:
+    """Whether two series' keys differ only by a rank, a given name or a letter: `inspector rebus`, `john rebus`."""
     shorter, longer = sorted((_RANKS.sub("", each).split() for each in (name, other)), key=len)
     if shorter and shorter in (longer, longer[1:]):
         return True
@@ -85,11 +85,20 @@ def _is_variant(name: str, other: str) -> bool:
     return is_spelling and names.numbers_in(name) == names.numbers_in(other)
 
 
-def _clash(books: Iterable[Book], others: Iterable[Book]) -> bool:
-    """Whether the lists give one number to two novels, as two ways to number a series do."""
+def _at_one_number(books: Iterable[Book], others: Iterable[Book]) -> list[tuple[Book, Book]]:
     numbered = {book.series_no: book for book in books if book.series_no is not None}
-    pairs = ((numbered[other.series_no], other) for other in others if other.series_no in numbered)
-    return any(book.title_key != other.title_key and book.year != other.year for book, other in pairs)
+    return [(numbered[other.series_no], other) for other in others if other.series_no in numbered]
+
+
+def _are_two_novels(book: Book, other: Book) -> bool:
+    """Whether two books at one number show that a series is numbered in two ways."""
+    is_retitled = book.year is not None and book.year == other.year
+    return not (book.title_keys & other.title_keys or is_retitled or may_be_translations(book, other))
+
+
+def _first_number(book: Book) -> float | None:
+    """The book's number or, for a box set, that of its first part."""
+    return place.first if book.series_no is None and (place := names.series_place(book.title)) else book.series_no
 
 
 def _is_one_run(books: Iterable[Book]) -> bool:
@@ -103,5 +112,5 @@ def _best_name(books: Sequence[Book]) -> str:
     counts = Counter(book.series or "" for book in books)
     if len(counts) == 1:
         return next(iter(counts))
-    english = Counter(book.series for book in books if language_key(book.language or "en") == "en")
+    english = Counter(book.series for book in books if book.title_language == "en")
     return max(counts, key=lambda name: (english[name], counts[name], len(name)))

@@ -11,6 +11,7 @@ from mining.recommend import names
 from mining.recommend.book import Book
 from mining.recommend.catalogue import Catalogue
 from mining.recommend.indexes import Postings
+from mining.recommend.omnibuses import is_omnibus
 from mining.recommend.spellings import SpellingIndex
 from mining.recommend.translations import TranslationIndex
 
@@ -30,14 +31,16 @@ class TitleMatch(NamedTuple):
 class TitleIndex:
     """Looks books up by id, ISBN or title, despite typos, subtitles and translation.
 
-    `readers` counts each book's ratings: of several editions of one work, the most read is returned.
+    Of several books that fit, an offered one is meant. `readers` counts each book's ratings: of several editions of
+    one work, the most read is returned.
     """
 
     def __init__(self, catalogue: Catalogue, readers: Ints) -> None:
         self._catalogue = catalogue
         self._readers = readers
         self._translations = TranslationIndex(catalogue)
-        self._by_title = self._by_main_title = self._by_isbn = self._by_goodreads_id = Postings()
+        self._by_title = self._by_other_title = self._by_main_title = Postings()
+        self._by_isbn = self._by_goodreads_id = Postings()
         self._index(dict(enumerate(catalogue.books)))
 
     def edited(self, catalogue: Catalogue, changes: Mapping[int, Book], readers: Ints) -> "TitleIndex":
@@ -57,9 +60,11 @@ class TitleIndex:
         self._spellings.prepare()
         self._translations.prepare()
         self._catalogue.authors.prepare()
+        self._catalogue.series.prepare()
 
     def _index(self, books: Mapping[int, Book]) -> None:
         self._by_title = self._by_title.reindexed(books, lambda book: [book.title_key])
+        self._by_other_title = self._by_other_title.reindexed(books, lambda b: map(names.title_key, b.other_titles))
         self._by_main_title = self._by_main_title.reindexed(books, lambda book: [names.main_title_key(book.title)])
         self._by_isbn = self._by_isbn.reindexed(books, lambda book: [book.isbn])
         self._by_goodreads_id = self._by_goodreads_id.reindexed(books, lambda book: [book.goodreads_id])
@@ -102,7 +107,7 @@ class TitleIndex:
         self, title: str, authors: Sequence[str], year: int | None, *, only_foreign: bool
     ) -> int | None:
         """The book that this title translates. `only_foreign` passes over those in the catalogue's usual language."""
-        found = [] if names.is_omnibus(title) else self._at_series_place(title, authors, year)
+        found = [] if is_omnibus(title, authors) else self._at_series_place(title, authors, year)
         found = [at for at in found if self._translations.may_translate(title, year, at)]
         found = [at for at in found if not only_foreign or self._translations.is_foreign(at)]
         return self._resolved(found, title).position
@@ -114,9 +119,11 @@ class TitleIndex:
         return min(self._by_goodreads_id.get(text), default=None)
 
     def _titled(self, title: str, authors: Sequence[str]) -> list[int]:
-        """Books with this title; failing that, those where only one side has a subtitle."""
+        """Books with this title; else those that have it as another title; else those where one side has a subtitle."""
         key = names.title_key(title)
         if found := self._consistent(self._by_title.get(key), title, authors):
+            return found
+        if found := self._consistent(self._by_other_title.get(key), title, authors, same_number=True):
             return found
         shortened = self._by_title.get(names.main_title_key(title))
         return self._consistent(self._by_main_title.get(key) + shortened, title, authors, same_number=True)
@@ -145,18 +152,15 @@ class TitleIndex:
         books = self._catalogue.books
         if positions and authors:
             surnames = set(map(names.surname, authors))
-            positions = [
-                at
-                for at in positions
-                if not (book := books[at]).authors
-                or (not surnames.isdisjoint(book.surnames) and names.share_an_author(authors, book.authors))
-            ]
+            namesakes = (at for at in positions if not surnames.isdisjoint(books[at].surnames))
+            written = [at for at in namesakes if names.share_an_author(authors, books[at].authors)]
+            positions = written or [at for at in positions if not books[at].authors]
         if positions and same_number and (place := names.series_place(title)):
             positions = [at for at in positions if books[at].series_no in (None, place.first)]
         return positions
 
     def _is_in_series(self, position: int, place: names.SeriesPlace) -> bool:
-        return names.series_key(self._catalogue.books[position].series or "") == names.series_key(place.name)
+        return names.series_key(place.name) in map(names.series_key, self._catalogue.books[position].series_names)
 
     def _at_series_place(self, title: str, authors: Sequence[str], year: int | None = None) -> list[int]:
         """The books that have this title's numbers in its series: a translation of it, or the parts of an omnibus."""
@@ -164,7 +168,7 @@ class TitleIndex:
         return self._translations.numbered(place, authors, year) if place and authors else []
 
     def _resolved(self, positions: list[int], title: str) -> TitleMatch:
-        """Choose among the books that fit: the most read if all are editions of one work, and else none."""
+        """Choose among the books that fit, or the offered ones: the most read if all are one work, and else none."""
         if len(positions) < 2:
             return TitleMatch(positions[0] if positions else None)
         books = self._catalogue.books
@@ -172,6 +176,7 @@ class TitleIndex:
         if place := names.series_place(title):
             in_series = [at for at in positions if self._is_in_series(at, place)]
             positions = [at for at in in_series if books[at].series_no == place.first] or in_series or positions
+        positions = [at for at in positions if books[at].offered] or positions
         if len(set(self._catalogue.features.work[positions].tolist())) == 1:
             return TitleMatch(positions[0])
         return TitleMatch(None, positions[:_MAX_CANDIDATES], ambiguous=True)

@@ -3,7 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from mining.recommend.book import Book
 from mining.recommend.catalogue import Catalogue
 from mining.recommend.indexes import NONE, Postings, members_of
 from mining.recommend.languages import language_key
+from mining.recommend.series_names import is_variant
 
 _MOST_WORDS = 12  # of a series' name that are looked up, each with every author
 
@@ -41,15 +42,11 @@ class TranslationIndex:
 
     def numbered(self, place: names.SeriesPlace, authors: Sequence[str], year: int | None = None) -> list[int]:
         """The authors' books at this place in the series, whose name may be translated too, if a word of it stays."""
-        books, name = self._catalogue.books, names.series_key(place.name)
-        series: dict[str, list[int]] = {}
-        for at in self._in_series_like(name, authors):
-            series.setdefault(names.series_key(books[at].series or ""), []).append(at)
-        own, alike = series.pop(name, []), series.values()
-        if own:
-            found = own + [at for other in alike if self._are_one_series(own, other) for at in other]
-        else:
-            found = [at for at in chain(*alike) if year and books[at].year == year]
+        books, series, name = self._catalogue.books, self._catalogue.series.of_book, names.series_key(place.name)
+        alike = {at: set(map(names.series_key, books[at].series_names)) for at in self._in_series_like(name, authors)}
+        own = {series.item(at) for at, keys in alike.items() if name in keys}
+        own = own or {series.item(at) for at, keys in alike.items() if any(is_variant(name, key) for key in keys)}
+        found = [at for at in alike if (series.item(at) in own if own else year and books[at].year == year)]
         return [at for at in found if place.first <= (books[at].series_no or 0) <= place.last]
 
     def may_translate(self, title: str, year: int | None, position: int) -> bool:
@@ -77,15 +74,6 @@ class TranslationIndex:
         written = {at for author in named for at in members_of(catalogue.features.books_by, author).tolist()}
         return [at for at in found if at in written and share(catalogue.books[at].authors)]
 
-    def _are_one_series(self, own: list[int], other: list[int]) -> bool:
-        """Whether two series are one, as `Department Q` and `Afdeling Q` are: other languages, one run of numbers."""
-        parts = [[self._catalogue.books[at] for at in part] for part in (own, other)]
-        languages = [{language_key(book.language) for book in part if book.language} for part in parts]
-        numbers = [{book.series_no for book in part} for part in parts]
-        years = [book.year for book in sorted(parts[0] + parts[1], key=lambda book: book.series_no or 0) if book.year]
-        is_translated = all(languages) and not languages[0] & languages[1]
-        return is_translated and not numbers[0] & numbers[1] and all(a <= b for a, b in pairwise(years))
-
     def _has_usual_words(self, title: str, besides: Book) -> bool:
         """Whether half of the title's words are in the titles of other books."""
         words, own = _words(title), _words(besides.title)
@@ -112,7 +100,7 @@ def _series_words(book: Book) -> set[str]:
     """Each author's surname with each word of the series, if the book is a numbered part of one."""
     if book.series_no is None or book.is_omnibus:
         return set()
-    words = names.series_key(book.series or "").split() or [""]
+    words = [word for name in book.series_names for word in names.series_key(name).split()] or [""]
     return {f"{surname} {word}" for surname in book.surnames for word in words}
 
 

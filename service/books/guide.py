@@ -120,26 +120,35 @@ class BookGuide:
         return np.bincount(work, self._stats.readers, len(work)).astype(np.int64)[work]
 
     def _one_of_each_work(self, books: Flags, preferred: Flags) -> Flags:
-        """Keep each work's preferred edition, else an offered one, else the most read."""
+        """Keep each work's preferred edition, else an offered one, else an English one, else the most read."""
         work, rivals = self.catalogue.features.work, self._editions[books[self._editions]]
-        rivals = rivals[np.lexsort((-self._stats.readers[rivals], ~self.catalogue.offered[rivals], ~preferred[rivals]))]
+        rivals = rivals[np.argsort(~preferred[rivals], kind="stable")]
         kept = books.copy()
         kept[np.delete(rivals, np.unique(work[rivals], return_index=True)[1])] = False
         return kept
 
     @cached_property
     def _editions(self) -> Ints:
-        """The books whose work has several editions."""
+        """The books whose work has several editions, those to show first."""
         work = self.catalogue.features.work
-        return np.flatnonzero(np.bincount(work)[work] > 1)
+        editions = np.flatnonzero(np.bincount(work)[work] > 1)
+        is_foreign = ~self.catalogue.english_edition[editions]
+        return editions[np.lexsort((-self._stats.readers[editions], is_foreign, ~self.catalogue.offered[editions]))]
 
     def _found(self, text: str, among: Flags) -> Flags:
         """The books that have the text's words, or are in the series that it names. Failing those, it is mistyped."""
         authors, series = self.catalogue.authors, self.catalogue.series
-        found = (
-            self.index.with_words(text) | series.books_of(series.named(text)) | authors.books_of(authors.named(text))
-        )
-        return among & (found if (found & among).any() else self.index.with_words(self.index.corrected(text)))
+        named = authors.books_of(authors.named(text)) | series.books_of(series.named(text))
+        found = among & (named | self._with_words(text))
+        return found if found.any() else among & self._with_words(self.index.corrected(text))
+
+    def _with_words(self, text: str) -> Flags:
+        return self.index.with_words(text) | self._with_series_words(text)
+
+    def _with_series_words(self, text: str) -> Flags:
+        """The books of the series that have these words in any of their names."""
+        series = self.catalogue.series
+        return series.books_of(series.of_book[self.index.with_words(text, "series")])
 
     def _by_author(self, name: str) -> Flags:
         if named := self.catalogue.authors.named(name):
@@ -149,7 +158,7 @@ class BookGuide:
     def _in_series(self, name: str) -> Flags:
         if named := self.catalogue.series.named(name):
             return self.catalogue.series.books_of(named)
-        return self.index.with_words(self.index.corrected(name), "series")
+        return self._with_series_words(self.index.corrected(name))
 
     def _order(self, sort: Sort) -> Ints:
         stats, year = self._stats, self.catalogue.features.year

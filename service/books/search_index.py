@@ -92,6 +92,7 @@ class SearchIndex:
     def prepare(self) -> None:
         self.with_words("")
         self.with_words("", "author")
+        self.with_words("", "series")
         for sort in _SORT_KEYS:
             self.order(sort)
 
