@@ -17,6 +17,7 @@ from service.api import (
     games,
     health,
     jobs,
+    loads,
     me,
     metrics,
     problems,
@@ -65,6 +66,7 @@ def app_for(context: Context) -> Flask:
     for_readers = recommendations, books, directory, readers
     for resource in (*for_readers, datasets, solvers, games, jobs, samples, me, health, metrics):
         app.register_api(resource.routes)
+    app.register_api(loads.routes)
     app.register_blueprint(pages.pages)
     app.after_request(_without_sniffing)
     app.after_request(_without_caching)
