@@ -5,34 +5,42 @@ import io
 import tempfile
 import urllib.request
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
 
+from lockedroom.arrays import Flags
 from lockedroom.errors import InvalidError, UnavailableError, quoted
 from lockedroom.unpacking import check_entries, check_unpacked_size, damage_reported, data_files, entry_content
+from mining.recommend.book import Book
 from mining.recommend.columns import book_columns
 from mining.recommend.rows import books_from
+from mining.recommend.shelf_shares import Shelves, is_telling_shelf
 from mining.tables import Column, Sheet, describe_header, find_columns, read_file
 from mining.tables.cells import text_array
 from mining.tables.values import parse_numbers
 from service.books.load_input import LoadInput, named_sheet
 from service.books.ratings_file import read_ratings
-from service.books.subgenres import CRIME_TAGS, is_subgenre_tag, with_subgenre
+from service.books.reconciliation import reconcile
+from service.books.sample import sample_books
+from service.books.subgenres import CRIME_TAGS, with_shelves
+from service.books.works import tidied
 from service.progress import Progress
+from service.store.books import StoredBook
 
 CREDIT = "Ratings from goodbooks-10k by Zygmunt Zając (github.com/zygmuntz/goodbooks-10k), licensed CC BY-SA 4.0."
 
 _PARTS = ("books", "tags", "book_tags", "ratings")
 # The genres that Goodreads lists. A book's counts on these shelves, scaled to length 1, are its profile.
 _GENRES = (
-    "art biography business chick-lit christian classics comics contemporary cookbooks crime fantasy "
-    "gay-and-lesbian graphic-novels historical-fiction history horror manga memoir music mystery nonfiction "
-    "paranormal philosophy poetry psychology religion romance science science-fiction self-help spirituality "
-    "sports suspense thriller travel young-adult"
+    *("art", "biography", "business", "chick-lit", "christian", "classics", "comics", "contemporary", "cookbooks"),
+    *("crime", "fantasy", "gay-and-lesbian", "graphic-novels", "historical-fiction", "history", "horror", "manga"),
+    *("memoir", "music", "mystery", "nonfiction", "paranormal", "philosophy", "poetry", "psychology", "religion"),
+    *("romance", "science", "science-fiction", "self-help", "spirituality", "sports", "suspense", "thriller"),
+    *("travel", "young-adult"),
 )
 _LEAST_CRIME_SHARE = 0.5
 _NOT_A_NOVEL_FROM = {"nonfiction": 0.2, "comics": 0.3, "manga": 0.3, "graphic-novels": 0.3}
@@ -82,7 +90,6 @@ def read_goodbooks(source: Path, max_bytes: int, progress: Progress) -> LoadInpu
         tag_names = dict(zip(tag_id.texts(), tag_name.texts(), strict=True))
     with named_sheet("book_tags.csv", parts["book_tags"], max_bytes) as sheet:
         shelves = _shelves(sheet, tag_names)
-    crime = shelves[is_crime(shelves)].to_dict("index")
     with named_sheet("books.csv", parts["books"], max_bytes) as sheet:
         header, columns = book_columns(sheet, {})
         table = sheet.table(header)
@@ -90,46 +97,56 @@ def read_goodbooks(source: Path, max_bytes: int, progress: Progress) -> LoadInpu
             columns["goodreads_id"] = table.names.index("book_id")  # as the first edition names it
         columns.pop("isbn13", None)  # a rounded float
         cells = {role: table.column(index).texts() for role, index in columns.items()}
-        every_book = books_from(table, range(len(table)), cells)
-    books = [
-        with_subgenre(book, crime[book.goodreads_id]) if book.goodreads_id in crime else replace(book, offered=False)
-        for book in every_book
-    ]
-    if not (offered := sum(book.offered for book in books)):
+        books = tidied(books_from(table, range(len(table)), cells))
+    own_shelves = [shelves.get(book.goodreads_id or "", {}) for book in books]
+    if not (crime := is_crime(own_shelves)).any():
         raise InvalidError(f"The tags in {source.name} mark no book as a crime novel.", code="empty_file")
+    load_input = _with_sample(books, own_shelves, crime)
 
     progress("Reading ratings", 0, None)
     with named_sheet("ratings.csv", parts["ratings"], max_bytes) as sheet:
-        ratings = read_ratings(sheet, {}, "5", [])
-    note = f"{offered:,} of the {len(books):,} books are crime novels by their shelves. Only those are offered."
-    return LoadInput(books, ratings, credit=CREDIT, notes=[note])
+        return replace(load_input, ratings=read_ratings(sheet, {}, "5", []), credit=CREDIT)
 
 
-def is_crime(shelves: pd.DataFrame) -> pd.Series:
-    """Flag the crime novels. `shelves` has a row for each book, and a column of counts for each tag."""
-    genres = shelves.reindex(columns=_GENRES.split(), fill_value=0)
+def is_crime(shelves: Sequence[Shelves]) -> Flags:
+    """Flag the crime novels among the books that have these shelves."""
+    genres = pd.DataFrame([[own.get(genre, 0) for genre in _GENRES] for own in shelves], columns=_GENRES, dtype=float)
     profile = genres.div(np.sqrt((genres**2).sum(axis=1)), axis=0)
     is_novel = (profile[list(_NOT_A_NOVEL_FROM)] < list(_NOT_A_NOVEL_FROM.values())).all(axis=1)
-    return is_novel & ((profile[list(CRIME_TAGS)] ** 2).sum(axis=1) >= _LEAST_CRIME_SHARE)
+    return np.asarray(is_novel & ((profile[list(CRIME_TAGS)] ** 2).sum(axis=1) >= _LEAST_CRIME_SHARE))
 
 
-def _shelves(sheet: Sheet, tag_names: Mapping[str, str]) -> pd.DataFrame:
-    """Count how often each book was given each tag that names a genre or a sub-genre."""
+def _with_sample(books: Sequence[Book], shelves: Sequence[Shelves], crime: Flags) -> LoadInput:
+    """Tag the books and offer the crime novels. A reader loses none of the sample's novels: each is offered too."""
+    sample = [StoredBook(key, "sample", novel) for key, novel in enumerate(sample_books())]
+    matched = reconcile(sample, books, {}, replacing=False)
+    lacking = [novel.book for novel in matched.untouched]
+    successors = {novel.book.id: book.id for book, novel in zip(books, matched.same, strict=True) if novel}
+    offered = crime | [novel is not None for novel in matched.same]
+    flagged = [replace(book, offered=flag) for book, flag in zip(books, offered.tolist(), strict=True)]
+    notes = [
+        f"{crime.sum():,} of the {len(books):,} books are crime novels by their shelves, and are offered.",
+        f"So are {offered.sum() - crime.sum():,} more that the sample counts as crime, "
+        f"and {len(lacking):,} of the sample's novels that goodbooks lacks.",
+    ]
+    successors |= {novel.id: novel.id for novel in lacking}
+    return LoadInput(with_shelves(flagged, shelves) + lacking, notes=notes, successors=successors)
+
+
+def _shelves(sheet: Sheet, tag_names: Mapping[str, str]) -> dict[str, dict[str, float]]:
+    """Count how often each book was given each tag that names a genre, or tells something else about it."""
     book, tag, count = _required(sheet, "goodreads_book_id", "tag_id", "count")
     counts = parse_numbers(text_array(count.labels)).values
     if np.isnan(counts).any():
         raise InvalidError(f"The count {quoted(count.labels[np.isnan(counts).argmax()])} is not a number.")
     names = np.array([tag_names.get(label, "") for label in tag.labels], object)
-    genres = set(_GENRES.split())
-    rows = np.array([name in genres or is_subgenre_tag(name) for name in names], bool)[tag.codes]
-    tagged = pd.DataFrame(
-        {
-            "book": np.array(book.labels, object)[book.codes[rows]],
-            "tag": names[tag.codes[rows]],
-            "count": counts.clip(0)[count.codes[rows]],
-        }
-    )
-    return tagged.groupby(["book", "tag"])["count"].max().unstack(fill_value=0)
+    rows = np.array([name in _GENRES or is_telling_shelf(name) for name in names], bool)[tag.codes]
+    shelves: dict[str, dict[str, float]] = {label: {} for label in book.labels}
+    found = book.codes[rows].tolist(), names[tag.codes[rows]], counts[count.codes[rows]].tolist()
+    for code, name, times in zip(*found, strict=True):
+        own = shelves[book.labels[code]]
+        own[name] = max(own.get(name, 0), times)  # a few rows repeat, and a few counts are negative
+    return shelves
 
 
 def _required(sheet: Sheet, *names: str) -> list[Column]:

@@ -1,26 +1,59 @@
 """Infers which readers and ratings users deleted under 0.1.0, which kept no record, when the same files are loaded."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import make_dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
+from mining.recommend.book import Book
 from mining.recommend.ratings import Ratings
+from service.books.load_input import LoadInput
 from service.store import deletions, loads, readers
+from service.store.books import StoredBook
 from service.store.database import Database
 from service.store.loads import Load
 from service.store.tables import LOCAL_OWNER
 
 _FIRST_KEYS = (1, 4001)  # of a first load's readers: in an empty home, and after the sample's
+_OLD_FIELDS = ("id", "title", "authors", "year", "series", "series_no", "subgenre", "language", "isbn", "goodreads_id")
+_OldBook = make_dataclass("Book", _OLD_FIELDS)  # its `repr` went into the fingerprints that 0.1.0 stored
 
 
 def note_deletions(
-    database: Database, untracked: Sequence[Load], fingerprint: str, names: Sequence[str], found: Ratings
+    database: Database,
+    untracked: Sequence[Load],
+    load_input: LoadInput,
+    held: Sequence[StoredBook | None],
+    found: Ratings,
 ) -> None:
     """Record the deletions that comparing the files with the store reveals.
 
-    The readers in `found` are indexes into `names`. Its books are the store's keys, or -1 for a new book.
+    `held` has the stored version of each incoming book. The readers in `found` are indexes into the input's, and its
+    books are the store's keys, or -1 for a new book.
     """
+    assert load_input.ratings
+    books, ratings = load_input.books, load_input.ratings
+    if load_input.credit:  # 0.1.0 took only the crime novels from goodbooks
+        crime = [each for each in held if each and each.origin == "loaded"]
+        books = [each.book for each in crime]
+        is_crime = np.isin(ratings.references, [book.id for book in books])
+        ratings = replace(ratings, rows=ratings.rows.where(is_crime[ratings.rows.book]))
+        found = found.where(np.isin(found.book, [each.key for each in crime]))
+    elif books:  # as 0.1.0 read them, where it did
+        books = [stored.book if stored else book for book, stored in zip(books, held, strict=True)]
+    old_input = LoadInput(_with_old_fields(books), replace(ratings, described=_with_old_fields(ratings.described)))
+    _compare(database, untracked, old_input.fingerprint(), ratings.readers, found)
+
+
+def _with_old_fields(books: Sequence[Book] | None) -> list[Any] | None:
+    return None if books is None else [_OldBook(*(getattr(book, name) for name in _OLD_FIELDS)) for book in books]
+
+
+def _compare(
+    database: Database, untracked: Sequence[Load], fingerprint: str, names: Sequence[str], found: Ratings
+) -> None:
     with database.read() as connection:
         key_of = {name: key for key, name in readers.names_by_key(connection, LOCAL_OWNER).items()}
         taken, touched = readers.names_by_key(connection).keys(), readers.entered_keys(connection, LOCAL_OWNER)

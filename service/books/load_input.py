@@ -11,10 +11,11 @@ import numpy as np
 from lockedroom.errors import InvalidError, LockedroomError, quoted
 from mining.recommend.book import Book
 from mining.recommend.catalogue import Catalogue
-from mining.recommend.columns import BOOK_COLUMNS, RATING_COLUMNS
+from mining.recommend.columns import BOOK_COLUMNS, RATING_COLUMNS, book_columns
 from mining.recommend.rows import RatingRows
 from mining.tables import Sheet, open_sheet, read_file
 from service.books import catalogue_file, ratings_file, sample
+from service.books.works import tidied
 from service.progress import Progress
 
 
@@ -27,10 +28,12 @@ class LoadInput:
     simulated: bool = False
     credit: str | None = None
     notes: list[str] = field(default_factory=list)
+    successors: dict[str, str] = field(default_factory=dict)  # the id among `books` that a sample's novel takes
+    unstated: set[str] = field(default_factory=set)  # the fields that get a value though the file has no such column
 
     def fingerprint(self) -> str:
         """A hash of the content, by which a repeated load is recognised."""
-        digest = hashlib.sha256(repr(self.books).encode())
+        digest = hashlib.sha256((repr(self.books) + "".join(sorted(self.unstated))).encode())
         if self.ratings:
             digest.update(repr((self.ratings.readers, self.ratings.references, self.ratings.described)).encode())
             for column in self.ratings.rows:
@@ -54,11 +57,12 @@ def read_files(
     roles = {**BOOK_COLUMNS, **RATING_COLUMNS}
     for role in columns.keys() - roles.keys():
         raise InvalidError(f"--column: {quoted(role)} is not one of {', '.join(roles)}.")
-    load_input = LoadInput()
+    load_input = LoadInput(unstated={"offered", "tags"})
     if books:
         progress("Reading the catalogue", 0, None)
         with named_sheet(books.name, read_file(books, max_bytes), max_bytes, encoding) as sheet:
-            load_input.books = catalogue_file.read_catalogue(sheet, columns, load_input.notes)
+            load_input.books = tidied(catalogue_file.read_catalogue(sheet, columns, load_input.notes))
+            load_input.unstated -= book_columns(sheet, columns)[1].keys()
         columns = {role: name for role, name in columns.items() if role not in BOOK_COLUMNS}
     if ratings:
         progress("Reading ratings", 0, None)

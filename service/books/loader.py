@@ -89,11 +89,14 @@ class _Loader:
         self.incoming = load_input.books or []
         if load_input.books is None and load_input.ratings:
             self.incoming = books_to_add(self.stored, load_input.ratings)
-        self.reconciled = reconcile(self.stored, self.incoming, replacing=replace and load_input.books is not None)
+        replaces_books = replace and load_input.books is not None
+        self.reconciled = reconcile(self.stored, self.incoming, load_input.successors, replacing=replaces_books)
         pairs = list(zip(self.incoming, self.reconciled.same, strict=True))
         self.new = [book for book, held in pairs if held is None]
         self.arriving = [
-            merge_book(held, book, self.origin, replacing=replace) if held else StoredBook(_NO_KEY, self.origin, book)
+            merge_book(held, book, self.origin, load_input.unstated, replacing=replace)
+            if held
+            else StoredBook(_NO_KEY, self.origin, book)
             for book, held in pairs
         ]
         matched = [(held, now) for held, now in zip(self.reconciled.same, self.arriving, strict=True) if held]
@@ -106,10 +109,9 @@ class _Loader:
             return self.report
         future, ratings = self.arriving + self.reconciled.untouched, self.load_input.ratings
         found = self._found_ratings(future, ratings) if ratings else None
-        if found and ratings and self.untracked:
+        if found and self.untracked:
             by_key = found._replace(book=np.array([each.key for each in future], np.int32)[found.book])
-            fingerprint = self.fingerprint.removesuffix("+replace")
-            note_deletions(self.database, self.untracked, fingerprint, ratings.readers, by_key)
+            note_deletions(self.database, self.untracked, self.load_input, self.reconciled.same, by_key)
         with self.database.write() as connection:
             load_key = loads.begin(connection, simulated=self.load_input.simulated, credit=self.load_input.credit)
         new_keys = self._stage_books()
@@ -133,6 +135,7 @@ class _Loader:
         if overruled := sum(each.as_loaded not in (None, each.book) for each in self.arriving):
             report.notes.append(f"{overruled:,} books that were edited through the API keep their edits.")
         waiting_matches = find_waiting(self.database, [each.book for each in self.arriving]) if report.changed else {}
+        self.progress("Switching", 0, None)  # the last moment at which a cancellation leaves nothing behind
         with self.database.write() as connection:
             if revisions.current(connection).books_revision != self.start.books_revision:
                 raise UnavailableError("A book was edited during the load, so nothing was loaded. Run it again.")
@@ -235,6 +238,8 @@ class _Loader:
         books.set_ids(connection, ids | {each.key: each.book.id for each in self.rewritten})
         loads.set_live(connection, [each.key for each in self.dropped], False)
         loads.set_live(connection, [load_key], True)
+        if self.load_input.credit:
+            loads.renew_credit(connection, self.load_input.credit)
 
         self.report.books_removed = len(outgoing)
         if any(each.simulated for each in self.dropped):

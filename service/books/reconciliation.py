@@ -1,6 +1,6 @@
 """Matches a load's books to the stored ones and merges their fields, so that no rating comes to mean another novel."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from mining.recommend import names
 from mining.recommend.book import Book
 from mining.recommend.indexes import NONE
 from mining.recommend.rows import RatingRows, plain_id, positions_in
+from mining.recommend.tag_cells import implied_tags
 from service.store.books import EDITABLE, Origin, StoredBook, differing
 
 _SIMILAR_TITLE = 85
@@ -25,10 +26,13 @@ class Reconciled:
     displaced: list[StoredBook]  # their ids now belong to other books
 
 
-def reconcile(stored: Sequence[StoredBook], incoming: Sequence[Book], *, replacing: bool) -> Reconciled:
+def reconcile(
+    stored: Sequence[StoredBook], incoming: Sequence[Book], successors: Mapping[str, str], *, replacing: bool
+) -> Reconciled:
     """Match incoming books to stored ones: by id, or by ISBN or title and author where the id cannot be kept.
 
-    An edited book is known both as its file had it and as it is now.
+    An edited book is known both as its file had it and as it is now. `successors` gives the incoming id of each of the
+    sample's novels, if that is known beforehand.
     """
     incoming_ids = {book.id for book in incoming}
     loose = [
@@ -64,6 +68,8 @@ def reconcile(stored: Sequence[StoredBook], incoming: Sequence[Book], *, replaci
     # The surest evidence comes first, so that a near match never takes a book from its exact match.
     pair(loose, lambda book: (book.id, book.work), _agree_in_number)
     pair(loose, lambda book: book.isbn and (book.id, book.isbn))
+    pair(loose, lambda book: book.goodreads_id and (book.id, book.goodreads_id))
+    pair(sample if successors else (), lambda book: successors.get(book.id, book.id))
     pair(loose, lambda book: book.isbn)
     pair(sample, lambda book: book.work)
     pair(loose, lambda book: book.work, _agree_in_number)
@@ -89,17 +95,19 @@ def reconcile(stored: Sequence[StoredBook], incoming: Sequence[Book], *, replaci
     )
 
 
-def merge_book(held: StoredBook, new: Book, origin: Origin, *, replacing: bool) -> StoredBook:
+def merge_book(
+    held: StoredBook, new: Book, origin: Origin, unstated: Collection[str] = (), *, replacing: bool
+) -> StoredBook:
     """Merge a file's version of a book into the stored one. Edited fields stay; the others follow the file."""
     if held.origin == "entered":
         edited = tuple(name for name in EDITABLE if not _is_blank(held.book, name))
     elif held.edited and held.as_loaded is None:
-        edited = differing(held.book, new)
+        edited = tuple(name for name in differing(held.book, new) if name in held.edited)
     else:
         edited = held.edited
     # A field that the file leaves blank keeps its stored value, unless that came from the sample.
     if not replacing and held.origin != "sample":
-        new = _completed(new, held.as_loaded or held.book)
+        new = _completed(new, held.as_loaded or held.book, unstated)
     if not edited:
         return StoredBook(held.key, origin, new)
     return StoredBook(
@@ -145,10 +153,11 @@ def _have_similar_titles(old: Book, new: Book) -> bool:
 
 
 def _is_retitled(old: Book, new: Book) -> bool:
-    """Whether two books by one author, of one year, are one novel under another spelling or in translation."""
-    if old.year != new.year:
-        return False
-    return _have_similar_titles(old, new) or (old.series_no is not None and old.series_no == new.series_no)
+    """Whether two books by one author are one novel under another spelling or in translation."""
+    if old.year == new.year and old.series_no is not None and old.series_no == new.series_no:
+        return True
+    # Sources differ by a year on when a book came out.
+    return abs((old.year or 0) - (new.year or 0)) <= 1 and _have_similar_titles(old, new)
 
 
 def positions_among(stored: Sequence[StoredBook], ratings: RatingRows) -> Ints:
@@ -188,11 +197,14 @@ def books_to_add(stored: Sequence[StoredBook], ratings: RatingRows) -> list[Book
     return list({described[code].id: described[code] for code in missing}.values())
 
 
-def _completed(new: Book, old: Book) -> Book:
-    """Fill the blank fields of the new version from the old one."""
+def _completed(new: Book, old: Book, unstated: Collection[str]) -> Book:
+    """Fill the blank and the unstated fields of the new version from the old one."""
     if old == new:
         return new
-    return replace(new, **{each.name: getattr(old, each.name) for each in fields(Book) if _is_blank(new, each.name)})
+    kept = {each.name for each in fields(Book) if _is_blank(new, each.name)}.union(unstated)
+    if new.tags and old.tags in ((), implied_tags(old.subgenre or "")):  # they only repeat the sub-genre, so follow it
+        kept.discard("tags")
+    return replace(new, **{name: getattr(old, name) for name in kept})
 
 
 def _is_blank(book: Book, field: str) -> bool:

@@ -68,11 +68,12 @@ def _greet(context: "Context", host: str, port: int, *, has_keys: bool) -> None:
     shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     address = f"http://{shown_host}:{port}"
     snapshot = context.library.current()
-    position = int(snapshot.pipeline.model.stats.likes.argmax())
+    offered = snapshot.pipeline.catalogue.offered
+    position = int((snapshot.pipeline.model.stats.likes * offered).argmax())
     best_liked = snapshot.pipeline.catalogue.books[position]
     title = bare_title(best_liked.title)
     liked = title if snapshot.pipeline.titles.find(title).position == position else best_liked.id
-    say(f"Lockedroom is serving {len(snapshot.keys):,} books at {address}")
+    say(f"Lockedroom is serving {offered.sum():,} books at {address}")
     say(f"Open it in a browser, or read of the routes at {address}/docs")
     elsewhere = context.settings.database_url or context.settings.files_url
     say(f"{'Its home is' if elsewhere else 'Your data is in'} {context.settings.home}\n")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from lockedroom.errors import InvalidError, quoted
 from mining.recommend.book import Book
@@ -52,6 +52,12 @@ def with_keys(connection: Connection, keys: Collection[int]) -> dict[int, Book]:
 
 def is_empty(connection: Connection) -> bool:
     return connection.scalar(select(books.c.key).where(books.c.id.is_not(None)).limit(1)) is None
+
+
+def has_untagged_sample(connection: Connection) -> bool:
+    """Whether there are novels of the sample, and none of them has tags."""
+    tags = func.json_array_length(books.c.tags)
+    return connection.scalar(select(func.max(tags)).where(books.c.origin == "sample")) == 0
 
 
 def all_present(connection: Connection, ids: Mapping[int, str]) -> bool:

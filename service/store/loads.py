@@ -50,6 +50,11 @@ def set_live(connection: Connection, keys: Collection[int], is_live: bool) -> No
     connection.execute(update(loads).where(loads.c.key.in_(keys)).values(live=is_live))
 
 
+def renew_credit(connection: Connection, credit: str) -> None:
+    """Give earlier loads of goodbooks the credit of the latest, which says what the store now holds of it."""
+    connection.execute(update(loads).where(loads.c.credit.is_not(None)).values(credit=credit))
+
+
 def set_tracked(connection: Connection) -> None:
     """Note that every deletion from the loads is on record."""
     connection.execute(update(loads).values(untracked=None))

@@ -156,3 +156,15 @@ def test_an_edited_sample_book_becomes_the_loaded_one(sample_api, load):
     edit(api, api.id_of("The Big Sleep"), title="Quite Another Name")
     load(**files(WITH_IDS))
     assert (api.get("/books/1")["title"], sorted(api.ids("/books"))) == ("Quite Another Name", ["1", "2", "3"])
+
+
+def test_a_file_without_the_columns_keeps_what_is_offered_and_the_tags(load, connect):
+    load(books="id,title,genre,offered,tags\n1,A,spy,no,signed\n2,B,spy,yes,", ratings="reader,book\nann,1")
+    api = connect()
+
+    def after(catalogue):
+        load(books=catalogue)
+        return [(book["offered"], book["tags"][0]) for book in map(api.get, ("/books/1", "/books/2"))]
+
+    assert after("id,title,genre\n1,A,cosy\n2,B,cosy") == [(False, "signed"), (True, "cosy")]
+    assert after("id,title,genre,offered\n1,A,cosy,yes\n2,B,cosy,yes") == [(True, "signed"), (True, "cosy")]
