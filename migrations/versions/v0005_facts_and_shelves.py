@@ -18,6 +18,10 @@ def _add_facts() -> None:
     op.add_column("books", sa.Column("description", sa.Text))
     op.add_column("books", sa.Column("url", sa.Text))
     op.add_column("books", sa.Column("other_titles", sa.JSON, nullable=False, server_default="[]"))
+    books = sa.table("books", sa.column("subgenre", sa.Text), sa.column("tags", sa.JSON))
+    for subgenre in "detective", "police procedural", "private eye", "psychological", "spy", "thriller":
+        tag = "whodunit" if subgenre == "detective" else subgenre  # as a load would now give it
+        op.execute(books.update().where(books.c.subgenre == subgenre).values(tags=[tag]))
 
 
 def _add_shelves() -> None:
