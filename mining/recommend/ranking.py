@@ -106,7 +106,7 @@ class Ranker:
         reranking.exclude_other_editions(eligible, history.read, features.work, features.omnibus)
         for omnibus in history.read[features.omnibus[history.read]]:
             eligible[self.catalogue.parts_of(omnibus)] = False
-        reranking.exclude_disliked_authors(eligible, history.book[history.stars <= DISLIKED_UP_TO], liked, features)
+        reranking.exclude_disliked_authors(eligible, history.book[history.stars == 1], liked, features)
         if mode == "discover":
             reranking.exclude_known_authors(eligible, np.append(history.read, history.book), features)
         elif mode == "continue":

@@ -29,10 +29,10 @@ def exclude_other_editions(eligible: Flags, read: Ints, work: Ints, omnibus: Fla
         eligible[book] &= not (read_works[work[book]] or omnibus[book])
 
 
-def exclude_disliked_authors(eligible: Flags, disliked: Ints, liked: Ints, features: BookFeatures) -> None:
-    """Exclude the author of each disliked book, unless the reader liked another of their books."""
+def exclude_disliked_authors(eligible: Flags, one_star: Ints, liked: Ints, features: BookFeatures) -> None:
+    """Exclude each author who got one star, unless the reader liked another of their books."""
     liked_books = set(liked.tolist())
-    for author in set(features.author[disliked].tolist()) - {NONE}:
+    for author in set(features.author[one_star].tolist()) - {NONE}:
         books = members_of(features.books_by, author)
         if liked_books.isdisjoint(books.tolist()):
             eligible[books] = False

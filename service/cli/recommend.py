@@ -22,14 +22,17 @@ _SHOWN_REASONS = 2
 @click.option(
     "--mode", type=click.Choice(["mixed", "discover", "continue", "ranked"]), default="mixed", show_default=True
 )
-@click.option("--subgenre", multiple=True, help="Only this sub-genre. Repeatable, like the next four.")
+@click.option("--subgenre", multiple=True, help="Only this sub-genre. Repeatable, like the next five.")
+@click.option("--tag", multiple=True, help="Only books with this tag, and with any other that you give.")
 @click.option("--language", multiple=True, help="Only this language.")
 @click.option("--exclude", multiple=True, help="Leave this book out.")
 @click.option("--exclude-author", multiple=True, help="Leave this author out.")
 @click.option("--among", multiple=True, help="Choose among these books only.")
+@click.option("--year-from", type=int, help="Only books of this year or later.")
+@click.option("--year-to", type=int, help="Only books of this year or earlier.")
 @json_option
 def recommend(liked: tuple[str, ...], reader: str | None, as_json: bool, **given: Any) -> None:
-    """Recommend books to someone who LIKED these: titles, ids or ISBNs."""
+    """Recommend books to someone who LIKED these: titles, ids, ISBNs, authors or series."""
     if liked and reader:
         raise click.UsageError("Give liked books or --reader, not both.")
 
@@ -53,19 +56,22 @@ def recommend(liked: tuple[str, ...], reader: str | None, as_json: bool, **given
     if as_json:
         say_json(advice)
         return
-    _say_unmatched(advice)
+    _say_understood(advice)
     if liked and set(liked) <= {each["book"] for each in advice["unmatched"]}:
         raise click.ClickException("None of the liked books was found.")
     _say_advice(advice)
 
 
-def _say_unmatched(advice: "ServedRecommendations") -> None:
+def _say_understood(advice: "ServedRecommendations") -> None:
     for each in advice["unmatched"]:
         fault = "fits several books" if each["reason"] == "ambiguous" else "is not in the catalogue"
         say(f'"{each["book"]}" {fault}.' + (" Give one of these ids:" if each["candidates"] else ""), fg="yellow")
         for book in each["candidates"]:
             say(f"    {book['id']}  {_described(book)}")
         say()
+    for name in advice["matched"]:
+        if "kind" in name:
+            say(f'"{name["book"]}" is taken as the {name["kind"]} {name["title"]}.\n')
 
 
 def _say_advice(advice: "ServedRecommendations") -> None:

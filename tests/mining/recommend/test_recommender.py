@@ -134,7 +134,7 @@ def test_a_book_without_ratings_is_reached_and_leads_on(frames, method):
         {"id": "c", "title": "Debut", "authors": "A Newcomer", "subgenre": "spy"},
     ]
     grown = Recommender.fit(ratings, pd.concat([books, pd.DataFrame(new)]))
-    for liked, id, kind in [("Roseanna", "a", "series"), ("Gone Girl", "b", "author"), ("Ashenden", "c", "subgenre")]:
+    for liked, id, kind in [("Roseanna", "a", "series"), ("Gone Girl", "b", "author"), ("Ashenden", "c", "tag")]:
         best = grown.recommend(liked, among=["a", "b", "c"], method=method)["items"][0]
         assert (best["book"]["id"], best["because"][0]["kind"]) == (id, kind)
     assert grown.similar("b", method=method)["items"][0]["book"]["authors"] == ["Gillian Flynn"]
