@@ -12,7 +12,7 @@ from implicit.als import AlternatingLeastSquares
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from benchmarks.book_data import CrimeData, crime_data
+from benchmarks.book_data import BookData, crime_data
 from mining.recommend.evaluation import TOP, RankingMetrics, Scorer, measure, standard_scorers
 from mining.recommend.fitting import fit_model
 from mining.recommend.ranking import Ranker
@@ -39,11 +39,11 @@ def als(ratings: Ratings, books: int, *, factors: int, ridge: float, alpha: floa
     return lambda reader, _: model.item_factors @ model.user_factors[reader]
 
 
-def ours(data: CrimeData, method: str) -> Fitter:
+def ours(data: BookData, method: str) -> Fitter:
     return lambda ratings, _: standard_scorers(data.catalogue, fit_model(ratings, data.catalogue))[method]
 
 
-def contenders(data: CrimeData) -> dict[str, list[Fitter]]:
+def contenders(data: BookData) -> dict[str, list[Fitter]]:
     ridges = (15, 30, 60, 120, 240)
     grid = [
         {"factors": f, "ridge": r, "alpha": a} for f in (128, 256, 512) for r in (30, 90, 270) for a in (10, 30, 90)
@@ -65,7 +65,7 @@ def lead(first: np.ndarray, second: np.ndarray) -> str:
     return f"{difference.mean():+.3f} ± {1.96 * difference.std(ddof=1) / np.sqrt(len(difference)):.3f}"
 
 
-def one_star_authors(data: CrimeData) -> None:
+def one_star_authors(data: BookData) -> None:
     """How often a reader is offered an author who got one star from them, and no like."""
     known, author = data.test.known, data.catalogue.features.author
     ranker = Ranker(data.catalogue, fit_model(known, data.catalogue))

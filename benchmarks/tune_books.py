@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.book_data import CrimeData, crime_data
+from benchmarks.book_data import BookData, crime_data
 from mining.recommend.evaluation import Split, measure, standard_scorers
 from mining.recommend.fitting import fit_model
 from mining.recommend.tuning import Tuning
@@ -22,7 +22,7 @@ TUNED = (
 )
 
 
-def figures(tuning: Tuning, data: CrimeData, splits: list[Split], method: str) -> np.ndarray:
+def figures(tuning: Tuning, data: BookData, splits: list[Split], method: str) -> np.ndarray:
     rows = []
     for split in splits:
         scorer = standard_scorers(data.catalogue, fit_model(split.known, data.catalogue, tuning))[method]

@@ -23,7 +23,10 @@ class SharedTags(NamedTuple):
 
 
 class TagAffinity:
-    """Holds each book's tags as a vector of length 1, in which a rare tag, and an early one, weighs more (TF-IDF)."""
+    """Holds each book's tags as a vector, in which a rare tag, and an early one, weighs more (TF-IDF).
+
+    Its length is nearly 1, or less if the tags say little.
+    """
 
     def __init__(self, catalogue: Catalogue, tuning: Tuning) -> None:
         index, offered = catalogue.tags, catalogue.offered[catalogue.tags.book]
@@ -35,7 +38,7 @@ class TagAffinity:
         by_kind = np.array([1 if kind_of(name) == "genre" else tuning.setting_weight for name in self._names])
         rank = np.arange(len(index.tag)) - self._starts[index.book]
         weight = (rarity * by_kind)[index.tag] * tuning.tag_decay**rank
-        self._weight = weight / np.sqrt(np.bincount(index.book, weight**2))[index.book]
+        self._weight = weight / np.sqrt(np.bincount(index.book, weight**2) + tuning.tag_slack)[index.book]
         self._of_offered = index.book[offered], index.tag[offered], self._weight[offered]
 
     def taste(self, books: Ints, strength: Floats) -> Floats:

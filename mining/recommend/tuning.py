@@ -60,6 +60,7 @@ class Tuning:
     # A book's vector of tags, and a reader's.
     tag_decay: float = 0.8  # for each tag that the book lists before it
     tag_shrink: float = 20  # books, which keep a tag of a handful from outweighing the rest
+    tag_slack: float = 4  # added to its squared length before it is scaled, so that one common tag says little
     setting_weight: float = 0.5  # of a place, a period or a theme, beside a kind
     tag_consensus: float = 1.5  # an exponent on the share of the reader's books that have the tag
 
