@@ -101,7 +101,7 @@ def test_the_sample_novels_stay_until_a_catalogue_replaces_goodbooks(sample_api,
     for options in ((), (), ("--replace",)):
         assert load(*options, goodbooks=with_rebecca)["books_removed"] == 0
         assert api.ids("/books?q=Camilleri&sort=year") == sorted(book["id"] for book in camilleri)
-        [rebecca] = api.get("/books?q=Rebecca&offered=any")["items"]
+        [rebecca] = api.get("/books?q=Rebecca+Maurier&offered=any")["items"]
         assert (rebecca["id"], rebecca["offered"], rebecca["subgenre"]) == ("6", True, "psychological")
         assert (rebecca["ratings"], api.ratings("ann")) == (3, {"Rebecca": 5})
     load("--replace", books="id,title\nx,Mine", ratings="reader,book\nbob,x")
