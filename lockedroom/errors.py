@@ -58,6 +58,12 @@ class NotFoundError(LockedroomError, LookupError):
     code = "not_found"
 
 
+class ConflictError(LockedroomError):
+    """The request is sound, but what is stored forbids it."""
+
+    code = "conflict"
+
+
 class TimeLimitError(LockedroomError):
     """The computation reached its time limit."""
 

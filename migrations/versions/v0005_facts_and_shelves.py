@@ -1,4 +1,4 @@
-"""More facts of a book, and readers' shelves."""
+"""More facts of a book, readers' shelves, and the record of deleted books."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,6 +10,9 @@ down_revision = "0004"
 def upgrade() -> None:
     _add_facts()
     _add_shelves()
+    _add_deleted_books()
+    # The model does not name its books.
+    op.execute("UPDATE library SET model_file = NULL, model_revision = NULL")
 
 
 def _add_facts() -> None:
@@ -33,3 +36,14 @@ def _add_shelves() -> None:
     with op.batch_alter_table("waiting_ratings") as waiting:
         waiting.alter_column("liked", nullable=True)
         waiting.add_column(sa.Column("shelf", sa.Text))
+
+
+def _add_deleted_books() -> None:
+    op.create_table(
+        "deleted_books",
+        sa.Column("key", sa.Integer, autoincrement=False),
+        sa.Column("id", sa.Text, nullable=False),
+        sa.Column("title", sa.Text, nullable=False),
+        sa.Column("authors", sa.JSON, nullable=False),
+        sa.PrimaryKeyConstraint("key", name="pk_deleted_books"),
+    )

@@ -98,6 +98,22 @@ class Model:
             self.classic._replace(starts=np.pad(self.classic.starts, added, "edge")),
         )
 
+    def of_books(self, kept: Flags) -> "Model":
+        """The model for a catalogue that has only the flagged books left. Every rule that names another one goes."""
+        if kept.all():
+            return self
+        position = np.append(np.cumsum(kept) - 1, -1).astype(np.int32)  # the last is for an antecedent's filling
+        pairs = _rules_among(self.pairs, kept, kept[self.pairs.target])
+        is_whole = kept[self.classic.target] & np.append(kept, True)[self.classic.antecedent].all(axis=1)
+        classic = _rules_among(self.classic, kept, is_whole)
+        return Model(
+            self.tuning,
+            self.liking_readers,
+            BookStats(*(column[kept] for column in self.stats)),  # type: ignore[arg-type]
+            pairs._replace(target=position[pairs.target]),
+            classic._replace(target=position[classic.target], antecedent=position[classic.antecedent]),
+        )
+
     def save(self, path: Path, notes: Mapping[str, Any] | None = None) -> None:
         """Write the file atomically. `notes` are the caller's own data, and must be fit for JSON."""
         header = {
@@ -150,6 +166,16 @@ class Model:
 
 
 def _common_rules(rules: Rules, min_readers: int) -> Rules:
-    kept = np.flatnonzero(rules.together >= min_readers)
+    return _chosen_rules(rules, rules.together >= min_readers)
+
+
+def _rules_among(rules: Rules, books: Flags, wanted: Flags) -> Rules:
+    """The wanted rules from the flagged books, with `starts` for those books only."""
+    chosen = _chosen_rules(rules, wanted & np.repeat(books, np.diff(rules.starts)))
+    return chosen._replace(starts=chosen.starts[np.append(books, True)])
+
+
+def _chosen_rules(rules: Rules, wanted: Flags) -> Rules:
+    kept = np.flatnonzero(wanted)
     columns: list[Any] = [column[kept] for column in rules[1:]]
     return type(rules)(np.searchsorted(kept, rules.starts), *columns)

@@ -19,6 +19,7 @@ MEDIA_TYPE = "application/problem+json"
 _STATUS = {
     errors.MalformedError.code: 400,
     errors.NotFoundError.code: 404,
+    errors.ConflictError.code: 409,
     errors.TooLargeError.code: 413,
     errors.InvalidError.code: 422,
     errors.TimeLimitError.code: 422,

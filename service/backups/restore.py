@@ -25,7 +25,7 @@ from service.books.library import Library, stored_ratings
 from service.datasets.anonymisation import forget_deleted_readers
 from service.progress import Progress, no_progress
 from service.settings import Settings
-from service.store import database_copy, folders, jobs, owners, revisions
+from service.store import books, database_copy, folders, jobs, owners, revisions
 from service.store.checked_files import write_checksums
 from service.store.database import Database
 from service.store.files import Files
@@ -80,7 +80,7 @@ def restore_backup(
         source = stack.enter_context(backup.database.read())
         warnings = [warning for name in sorted(backup.folders) if (warning := _repair_folder(backup, name, files))]
         progress("Fitting the model", 0, None)
-        model = library.fit(*stored_ratings(source))
+        model = library.fit(*stored_ratings(source), books.keys(source))
         added = {folders.of_model(model), *(name for name in backup.folders if not files.entries(name))}
         try:
             _place_folders(backup, files, progress)

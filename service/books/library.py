@@ -67,10 +67,13 @@ class Snapshot:
         try:
             return self.pipeline.catalogue.position[book_id]
         except KeyError:
-            raise NotFoundError(
-                f"There is no book with the id {quoted(book_id)}. Find ids with /api/v1/books?q=TITLE.",
-                code="book_not_found",
-            ) from None
+            raise book_not_found(book_id) from None
+
+
+def book_not_found(book_id: str) -> NotFoundError:
+    return NotFoundError(
+        f"There is no book with the id {quoted(book_id)}. Find ids with /api/v1/books?q=TITLE.", code="book_not_found"
+    )
 
 
 class Library:
@@ -126,15 +129,15 @@ class Library:
                 return
             with self.database.read() as connection:
                 revision = revisions.current(connection).revision
-                catalogue, ratings = stored_ratings(connection)
-            name = self.fit(catalogue, ratings)
+                (catalogue, ratings), keys = stored_ratings(connection), books.keys(connection)
+            name = self.fit(catalogue, ratings, keys)
             with self.database.write() as connection:
                 revisions.publish_model(connection, name, revision)
             for older in self._files.entries(folders.MODELS) - {name}:
                 self._files.remove(folders.of_model(older))
 
-    def fit(self, catalogue: Catalogue, ratings: Ratings) -> str:
-        """Fit a model and store its file. Returns the name to publish it by."""
+    def fit(self, catalogue: Catalogue, ratings: Ratings, keys: list[int]) -> str:
+        """Fit a model and store its file, with its books' keys. Returns the name to publish it by."""
         from mining.recommend.fitting import fit_model  # a process that only answers is spared SciPy and the miner
 
         only_weighted = self._only_weighted and len(ratings.book) <= _FEW_RATINGS and not self._has_whole_model()
@@ -144,7 +147,7 @@ class Library:
         folder = self._files.path(folders.of_model(name))
         try:
             folder.mkdir(parents=True)
-            model.save(folder / folders.MODEL_FILE)
+            model.save(folder / folders.MODEL_FILE, {"keys": keys})
             self._files.commit(folders.of_model(name))
         except OSError as error:
             self._files.remove(folders.of_model(name))
@@ -190,17 +193,21 @@ class Library:
             stored = books.catalogue(connection) if edits is None else []
             provenance = provenance_of(connection)
         if cached and cached.model_file == state.model_file:
-            model = cached.pipeline.model
+            model, model_keys = cached.pipeline.model, cached.keys
         else:
             try:
-                model, _ = Model.load(self._files.fetch(folders.of_model(state.model_file)) / folders.MODEL_FILE)
+                model, notes = Model.load(self._files.fetch(folders.of_model(state.model_file)) / folders.MODEL_FILE)
             except UnavailableError:
                 raise
             except (OSError, LockedroomError):
                 return None  # the file is only derived from the ratings, so it is fitted again
             model = model.with_min_readers(self.settings.min_readers)  # it may be from before the setting was raised
+            model_keys = notes["keys"]
+        # A model knows books by position, so those that were deleted since its fit must leave it too.
         if cached and edits is not None:
+            model = model.of_books(np.isin(model_keys, [*cached.keys, *edits]))
             return replace(cached.edited(edits, model, state.books_revision), model_file=state.model_file)
+        model = model.of_books(np.isin(model_keys, [each.key for each in stored]))
         pipeline = Pipeline(Catalogue([each.book for each in stored]), model.extended(len(stored)))
         guide, positions = BookGuide(pipeline), {each.key: position for position, each in enumerate(stored)}
         if cached:  # a running service

@@ -10,6 +10,7 @@ from lockedroom.errors import InvalidError, UnavailableError, quoted
 from mining.recommend.indexes import NONE
 from mining.recommend.ratings import Ratings
 from mining.recommend.rows import RatingRows
+from service.books.editing import without_deleted
 from service.books.import_matching import adopt_waiting, find_waiting
 from service.books.inferred_deletions import note_deletions
 from service.books.library import Library
@@ -81,6 +82,7 @@ class _Loader:
             self.start = revisions.current(connection)
             self.stored = books.catalogue(connection)
             live = loads.live(connection)
+            deleted = [] if undelete else deletions.of_books(connection)
         self.untracked = [each for each in live if each.untracked is not None and not undelete]
         brings_ratings = load_input.ratings is not None
         self.dropped = [each for each in live if replace or (each.simulated and brings_ratings)]
@@ -89,6 +91,7 @@ class _Loader:
         self.incoming = load_input.books or []
         if load_input.books is None and load_input.ratings:
             self.incoming = books_to_add(self.stored, load_input.ratings)
+        self.incoming = without_deleted(self.incoming, deleted, self.report.notes)
         self.reconciled = reconcile(self.stored, self.incoming, replacing=replace and load_input.books is not None)
         pairs = list(zip(self.incoming, self.reconciled.same, strict=True))
         self.new = [book for book, held in pairs if held is None]

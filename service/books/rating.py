@@ -1,4 +1,4 @@
-"""Reads and writes what users enter through the API: ratings, readers and single books."""
+"""Reads and writes what users enter through the API: ratings and readers."""
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 from typing_extensions import TypedDict
 
 from lockedroom.errors import InvalidError, NotFoundError, UnavailableError, quoted
-from mining.recommend.book import Book, BookFields, plain_number
-from service.books.import_matching import adopt_waiting, find_waiting
+from mining.recommend.book import BookFields, plain_number
 from service.books.library import Library, Snapshot
 from service.books.limits import lookup_time_check
-from service.books.subgenres import with_subgenre
 from service.store import books, owners, readers, revisions, usage
 from service.store.database import Connection
 from service.store.readers import Verdict
@@ -97,17 +95,6 @@ def forget_reader(library: Library, owner: str, name: str) -> None:
         readers.remove(connection, owner, name)
 
 
-def put_book(library: Library, book: Book) -> tuple[Book, bool]:
-    """Add or rewrite a book. Returns it as it is stored, and whether it is new."""
-    book = with_subgenre(book, {})
-    waiting_matches = find_waiting(library.database, [book])
-    with library.database.write() as connection:
-        key, is_new = books.put(connection, book)
-        revisions.note_edit(connection, key)
-        adopt_waiting(connection, waiting_matches, [key])
-    return book, is_new
-
-
 @contextlib.contextmanager
 def writing_ratings(
     library: Library, owner: str, book_ids: Mapping[int, str], max_bytes: int | None = None
@@ -126,7 +113,7 @@ def writing_readers(
     """A transaction for what the owner's readers say of these books. It is undone if it takes them past `max_bytes`."""
     with library.database.write() as connection:
         if not books.all_present(connection, book_ids):
-            raise UnavailableError("A load has just replaced the catalogue. Try again shortly.", code="loading")
+            raise UnavailableError("The catalogue has just changed. Try again shortly.", code="loading")
         before = usage.rating_bytes(connection, owner)
         yield connection
         if usage.rating_bytes(connection, owner) > before:

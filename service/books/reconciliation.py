@@ -94,7 +94,7 @@ def merge_book(held: StoredBook, new: Book, origin: Origin, *, replacing: bool) 
     if held.origin == "entered":
         edited = tuple(name for name in EDITABLE if not _is_blank(held.book, name))
     elif held.edited and held.as_loaded is None:
-        edited = differing(held.book, new)
+        edited = tuple(name for name in differing(held.book, new) if name in held.edited)
     else:
         edited = held.edited
     # A field that the file leaves blank keeps its stored value, unless that came from the sample.

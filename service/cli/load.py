@@ -46,7 +46,7 @@ def _roles(context: click.Context, parameter: click.Parameter, pairs: tuple[str,
 )
 @click.option("--scale", type=click.Choice(["5", "10", "none"]), help="The best rating; none for purchases.")
 @click.option("--replace", is_flag=True, help="Drop what earlier loads brought. What users did stays.")
-@click.option("--undelete", is_flag=True, help="Let in the readers and ratings that users have deleted.")
+@click.option("--undelete", is_flag=True, help="Let in the readers, ratings and books that users have deleted.")
 @encoding_option
 @json_option
 def load(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from lockedroom.errors import InvalidError, quoted
 from mining.recommend.book import Book
@@ -43,6 +43,11 @@ def catalogue(connection: Connection) -> list[StoredBook]:
     return list(map(_stored, connection.execute(query)))
 
 
+def keys(connection: Connection) -> list[int]:
+    """The keys of the `catalogue`'s books."""
+    return list(connection.scalars(select(books.c.key).where(books.c.id.is_not(None)).order_by(books.c.key)))
+
+
 def with_keys(connection: Connection, keys: Collection[int]) -> dict[int, Book]:
     """The books with these keys, in order of key."""
     query = select(*_COLUMNS).order_by(books.c.key)
@@ -60,20 +65,32 @@ def all_present(connection: Connection, ids: Mapping[int, str]) -> bool:
     return set(map(tuple, found)) == ids.items()
 
 
-def put(connection: Connection, book: Book) -> tuple[int, bool]:
-    """Add the book, or edit the one that has its id. Returns its key, and whether it is new."""
-    found = connection.execute(select(*_COLUMNS).where(books.c.id == book.id)).first()
-    if found is None:
-        return connection.execute(insert(books).values(_row(book, "entered")).returning(books.c.key)).scalar_one(), True
-    held = _stored(found)
+def with_id(connection: Connection, id: str) -> StoredBook | None:
+    found = connection.execute(select(*_COLUMNS).where(books.c.id == id)).first()
+    return None if found is None else _stored(found)
+
+
+def add(connection: Connection, book: Book) -> int:
+    """Store a book that a user has entered, and return its key."""
+    return int(connection.execute(insert(books).values(_row(book, "entered")).returning(books.c.key)).scalar_one())
+
+
+def edit(connection: Connection, held: StoredBook, book: Book) -> int:
+    """Store a user's version of a book, noting where it differs from its file's. Returns its key."""
     book = replace(book, goodreads_id=book.goodreads_id or held.book.goodreads_id, other_titles=held.book.other_titles)
     if base := held.as_loaded or (None if held.edited or held.origin == "entered" else held.book):
         # A field that is put back as the file has it follows the file again.
         undone = set(differing(held.book, book)).difference(differing(base, book))
         edited = tuple(name for name in EDITABLE if name in {*held.edited, *differing(base, book)} - undone)
         held = held._replace(edited=edited, as_loaded=base if edited else None)
+    elif held.edited:
+        held = held._replace(edited=tuple(dict.fromkeys(held.edited + differing(held.book, book))))
     rewrite(connection, [held._replace(book=book)], keep_ids=True)
-    return held.key, False
+    return held.key
+
+
+def remove(connection: Connection, key: int) -> None:
+    connection.execute(delete(books).where(books.c.key == key))
 
 
 def stage(connection: Connection, new: Sequence[Book], origin: Origin) -> list[int]:

@@ -1,4 +1,4 @@
-"""The record of deleted readers and withdrawn ratings, which keeps a later load from bringing them back."""
+"""The record of deleted readers, books and ratings, which keeps a later load from bringing them back."""
 
 import hashlib
 import secrets
@@ -6,7 +6,9 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, tuple_
 
-from service.store.tables import LOCAL_OWNER, deleted_readers, ratings, readers, withdrawn_ratings
+from mining.recommend.book import Book
+from service.store.books import StoredBook
+from service.store.tables import LOCAL_OWNER, deleted_books, deleted_readers, ratings, readers, withdrawn_ratings
 
 Pair = tuple[int, int]  # a reader's key and a book's
 
@@ -52,10 +54,30 @@ def unstage_withdrawn(connection: Connection, load_key: int) -> None:
     connection.execute(delete(ratings).where(ratings.c.load_key == load_key, is_withdrawn))
 
 
+def note_book(connection: Connection, held: StoredBook) -> None:
+    """Record the deletion of a book, if a file brought it."""
+    connection.execute(delete(withdrawn_ratings).where(withdrawn_ratings.c.book_key == held.key))
+    if held.origin != "entered":
+        book = held.as_loaded or held.book
+        id = book.id.removesuffix(f"~{held.key}")  # as its file has it, even if another book has taken that since
+        connection.execute(insert(deleted_books).values(key=held.key, id=id, title=book.title, authors=book.authors))
+
+
+def of_books(connection: Connection) -> list[Book]:
+    """The deleted books, as far as they are recorded."""
+    return list(map(Book.from_json, connection.execute(select(*deleted_books.c["id", "title", "authors"]))))
+
+
+def forget_book(connection: Connection, id: str) -> None:
+    """Forget a deletion once its id is in use again. Else a file's ratings of that id could go to another novel."""
+    connection.execute(delete(deleted_books).where(deleted_books.c.id == id))
+
+
 def forget_local(connection: Connection) -> None:
     """Forget the deletions that bear on loads, whose readers are `local`'s."""
     local = select(readers.c.key).where(readers.c.owner == LOCAL_OWNER)
     connection.execute(delete(deleted_readers))
+    connection.execute(delete(deleted_books))
     connection.execute(delete(withdrawn_ratings).where(withdrawn_ratings.c.reader_key.in_(local)))
 
 

@@ -105,6 +105,11 @@ def _by_book(rows: Sequence[Sequence[Any]]) -> dict[int, Verdict] | None:
     return found if found or any(entered for entered, *_ in rows) else None
 
 
+def is_rated(connection: Connection, book_key: int) -> bool:
+    """Whether any reader has rated the book, whoever owns them. It may read all the loaded ratings."""
+    return bool(connection.scalar(select(exists().where(ratings.c.book_key == book_key, IS_LIVE))))
+
+
 def keys_of(connection: Connection, owner: str, names: Sequence[str], *, entered: bool) -> list[int]:
     """The readers' keys, after making those that are missing. `names` has no repeats."""
     for name in names:
@@ -180,8 +185,8 @@ def update_standings(
         if row.verdict:
             opened.add(key)
     enter(connection, {(reader_key, key): verdict for key, (verdict, _) in now.items() if verdict and key in opened})
-    owner = _owner_of(connection, reader_key)
-    shelves.put(connection, owner, {(reader_key, key): shelf for key, (_, shelf) in now.items() if shelf})
+    if on_shelves := {(reader_key, key): shelf for key, (_, shelf) in now.items() if shelf}:
+        shelves.put(connection, _owner_of(connection, reader_key), on_shelves)
     return now
 
 
@@ -198,9 +203,9 @@ def remove(connection: Connection, owner: str, name: str) -> None:
     """Delete a reader who exists, with all that is stored about them."""
     [(_, key, has_entered)] = connection.execute(_KNOWN, {"whose": owner, "names": [name]})
     entered = connection.execute(select(func.count()).where(ratings.c.reader_key == key, IS_ENTERED)).scalar_one()
-    entered += len(shelves.by_key(connection, key))
+    rows = entered + len(shelves.by_key(connection, key))
     waited = connection.execute(select(*_WAITING_TEXTS).where(waiting_ratings.c.reader_key == key))
-    freed = has_entered * usage.row_bytes(name) + entered * usage.ROW_BYTES + sum(starmap(usage.row_bytes, waited))
+    freed = has_entered * usage.row_bytes(name) + rows * usage.ROW_BYTES + sum(starmap(usage.row_bytes, waited))
     usage.charge(connection, owner, -freed)
     connection.execute(delete(readers).where(readers.c.key == key))
     if owner == LOCAL_OWNER:

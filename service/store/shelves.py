@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Literal
 
-from sqlalchemy import Connection, bindparam, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from service.store import usage
 from service.store.database import Database, in_chunks
@@ -51,6 +51,15 @@ def remove(connection: Connection, owner: str, pairs: Collection[Pair]) -> None:
     if pairs:
         removed = connection.execute(_REMOVE, [{"reader": reader, "book": book} for reader, book in pairs]).rowcount
         usage.charge(connection, owner, -removed * usage.ROW_BYTES)
+
+
+def remove_book(connection: Connection, book_key: int) -> None:
+    """Take a book off the shelves of every owner's readers."""
+    is_book = shelves.c.book_key == book_key
+    by_owner = select(readers.c.owner, func.count()).join(shelves).where(is_book).group_by(readers.c.owner)
+    for owner, count in connection.execute(by_owner).all():
+        usage.charge(connection, owner, -count * usage.ROW_BYTES)
+    connection.execute(delete(shelves).where(is_book))
 
 
 def remove_wanted(connection: Connection, owner: str, pairs: Collection[Pair]) -> None:

@@ -153,6 +153,16 @@ deleted_readers = Table(
     Column("digest", Text, primary_key=True),  # of the name that a reader of `local` had
 )
 
+# Loaded books that users have deleted, as their files had them.
+deleted_books = Table(
+    "deleted_books",
+    metadata,
+    Column("key", Integer, primary_key=True, autoincrement=False),  # the one that it had
+    Column("id", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("authors", JSON, nullable=False),
+)
+
 withdrawn_ratings = Table(
     "withdrawn_ratings",
     metadata,

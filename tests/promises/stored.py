@@ -16,6 +16,8 @@ KEPT = Path(__file__).with_name("stores")
 FOR_EVER = 1e10  # or a kept store's jobs would expire
 LATE_BOOK = {"title": "Some Book That Arrives Later", "authors": ["Nobody Yet"]}
 EXPORT = "Title,Author,My Rating,Exclusive Shelf,Book Id\nSome Book That Arrives Later,Nobody Yet,2,read,1\n"
+TO_READ = "Title,Author,Exclusive Shelf\nSome Book That Is Wanted,Nobody Yet,to-read\n"
+FACTS = {"tags": ["locked room"], "description": "Snow, and no footprints.", "url": "https://example.org/hollow"}
 
 
 def make(folder):
@@ -47,13 +49,17 @@ def make(folder):
 
 
 def _use(call):
-    call("PUT", "/books/entered", {"title": "The Hollow Man", "authors": ["John Dickson Carr"], "year": 1935})
+    call("PUT", "/books/entered", {"title": "The Hollow Man", "authors": ["John Dickson Carr"], "year": 1935, **FACTS})
     call(
         "POST", "/ratings", {"ratings": [{"reader": "Åse", "book": "1", "rating": 4.5}, {"reader": "Åse", "book": "2"}]}
     )
     call("POST", "/readers/ann/imports", EXPORT.encode())
     call("PUT", "/readers/ann/ratings/entered", {"rating": 1})
     call("PUT", "/books/8", {"title": "A Coffin for Dimitrios", "authors": ["Eric Ambler"], "year": 1939})
+    call("PUT", "/books/evidence", {"title": "Middlemarch", "authors": ["George Eliot"], "offered": False})
+    call("PUT", "/readers/ann/shelves/evidence", {"shelf": "want"})
+    call("PUT", "/readers/ann/shelves/4", {"shelf": "hidden"})
+    call("POST", "/readers/ann/imports", TO_READ.encode())
     call("DELETE", "/readers/reader-6")
     call("DELETE", "/readers/reader-1/ratings/3")
     parts = {"file": "invoices.csv", "hierarchy": "invoice_hierarchy.csv"}
@@ -77,6 +83,7 @@ def _use(call):
     until(lambda: [call("GET", f"/books/{id}")["ratings"] for id in ("entered", "3")] == [1, 1])
     paths = ["/books?sort=title", "/readers", "/datasets", "/jobs", *(f"/jobs/{id}/rows?limit=1000" for id in jobs)]
     paths += [f"/readers/{name}/ratings" for name in ("%C3%85se", "ann", "reader-1")]
+    paths.append("/readers/ann/shelves")
     return {
         "answers": {path: call("GET", path) for path in paths},
         "analyses": [[path, body, job] for (path, body), job in zip(analyses.items(), jobs, strict=True)],

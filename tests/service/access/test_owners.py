@@ -10,6 +10,7 @@ from tests.service.conftest import ASYNC, PATIENT
 from tests.service.stores import sql
 
 PUSH = {"ratings": [{"reader": f"fan-{n}", "book": book, "rating": 5} for n in range(20) for book in "18"]}
+SHELVED = ["bo/shelves/2", "gone/shelves/2", "fan-1/shelves/8"]
 EXPORT = "Title,Author,My Rating,Exclusive Shelf\nThe Big Sleep,Raymond Chandler,4,read\nSenere,Åse Ås,5,read\n"
 
 
@@ -45,6 +46,17 @@ def test_only_shared_ratings_enter_the_model_and_its_figures(api, new_key, comma
     assert figures(bob) == before
 
 
+def test_shelves_are_their_owners_own(api, new_key, command, store):
+    ann, bob = api.with_key(new_key("ann")), api.with_key(new_key("bob"))
+    ann.ok("PUT", "/readers/me/shelves/1", json={"shelf": "hidden"})
+    for method, path in (("GET", "shelves"), ("GET", "ratings?format=csv"), ("DELETE", "shelves/1")):
+        assert bob.send(method, f"/readers/me/{path}").json["code"] == "reader_not_found"
+    assert ["1" in each.ids("/readers/me/recommendations?mode=ranked") for each in (ann, bob)] == [False, True]
+    assert ann.send("DELETE", "/books/1").json["code"] == "insufficient_scope"
+    command("owners", "delete", "ann")
+    assert sql(store, "SELECT * FROM shelves") == []
+
+
 def test_a_wrong_name_changes_nothing(new_key, command):
     new_key("annika")
     for verb in ("share", "unshare", "delete"):
@@ -57,13 +69,14 @@ def test_a_wrong_name_changes_nothing(new_key, command):
     assert "annika" in command("owners", "list").stdout
 
 
-def test_readers_ratings_and_waiting_rows_count_as_storage(api, new_key, store):
+def test_readers_ratings_shelves_and_waiting_rows_count_as_storage(api, new_key, store):
     ann, admin = api.with_key(new_key("ann")), api.with_key(new_key("local", "admin"))
 
     def check(client, owner):
         own = f"reader_key IN (SELECT key FROM readers WHERE owner = '{owner}')"
         rows = sql(store, f"SELECT name FROM readers WHERE entered AND owner = '{owner}'")
         rows += sql(store, f"SELECT '' FROM ratings WHERE load_key = 0 AND {own}")
+        rows += sql(store, f"SELECT '' FROM shelves WHERE {own}")
         rows += sql(store, f"SELECT title, authors, isbns, goodreads_id FROM waiting_ratings WHERE {own}")
         size = sum(ROW_BYTES + len("".join(filter(None, row)).encode()) for row in rows)
         assert client.get("/me")["storage_bytes"] == size > 0
@@ -71,10 +84,12 @@ def test_readers_ratings_and_waiting_rows_count_as_storage(api, new_key, store):
     for client, owner in ((ann, "ann"), (admin, "local")):
         for method, path, request in [
             ("PUT", "/readers/reader-1/ratings/1", {"json": {"rating": 2}}),
+            *(("PUT", f"/readers/{path}", {"json": {"shelf": "want"}}) for path in SHELVED),
             ("POST", "/ratings", {"json": PUSH}),
+            ("POST", "/readers/Åse/imports", {"data": "Title,Exclusive Shelf\nRoseanna,to-read\nEmma,to-read\n"}),
             ("POST", "/readers/Åse/imports", {"data": EXPORT}),
             ("POST", "/readers/gone/imports", {"data": EXPORT}),
-        ] * 2 + [("DELETE", f"/readers/{path}", {}) for path in ("gone", "fan-1/ratings/8", "reader-1")]:
+        ] * 2 + [("DELETE", f"/readers/{path}", {}) for path in ("gone", "fan-1/ratings/8", "reader-1", SHELVED[0])]:
             client.ok(method, path, **request)
             check(client, owner)
     for path in ("reader-2", "reader-5/ratings/7"):

@@ -16,7 +16,8 @@ WRONG = [
     ("GET", "/books/99", None, 404, "book_not_found", "'99'"),
     ("GET", "/books/Roseanna/similar", None, 404, "book_not_found", "?q="),
     ("PUT", "/readers/a/b/ratings/1", "", 404, "not_found", "nothing at"),
-    ("DELETE", "/books/1", None, 405, "method_not_allowed", "PUT"),
+    ("POST", "/books/1", None, 405, "method_not_allowed", "PUT"),
+    ("DELETE", "/books/1", None, 409, "book_rated", "offered"),
     ("GET", "/books?limit=0", None, 422, "invalid_field", "limit"),
     ("GET", "/books?cursor=x", None, 422, "invalid_field", "cursor"),
     ("GET", "/books?limit=1&limit=2", None, 422, "invalid_field", "2 times"),
@@ -117,6 +118,8 @@ def test_answers_fit_their_schemas(sample_api):
         ("put", "/readers/{name}/ratings/{id}", {"json": {"rating": 4}}),
         ("post", "/readers/{name}/imports", {"data": (SAMPLES / "goodreads_export.csv").read_bytes()}),
         ("get", "/readers/{name}/ratings", {}),
+        ("put", "/readers/{name}/shelves/{id}", {"json": {"shelf": "hidden"}}),
+        ("get", "/readers/{name}/shelves", {}),
         ("get", "/readers/{name}/recommendations", {}),
         ("post", "/ratings", {"json": {"ratings": []}}),
     ]

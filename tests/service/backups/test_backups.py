@@ -19,6 +19,7 @@ BASKETS = (SAMPLES / "baskets.csv").read_bytes()
 def furnish(api):
     """Returns the ids of a data set and of a job with rows."""
     api.rate("ann", "1", 5)
+    api.ok("PUT", "/readers/ann/shelves/2", json={"shelf": "hidden"})
     api.ok("POST", "/readers/ann/imports", data=(SAMPLES / "goodreads_export.csv").read_bytes())
     dataset = api.ok("POST", "/datasets", data=BASKETS, headers=PATIENT)["id"]
     return dataset, api.ok("POST", f"/datasets/{dataset}/itemsets", json={"min_count": 1}, headers=PATIENT)["id"]
@@ -27,7 +28,8 @@ def furnish(api):
 def seen_by(api, job):
     api.context.library.refit()
     paths = ["/books", "/readers", "/readers/ann/ratings", "/readers/ann/recommendations", "/datasets", "/jobs"]
-    return [api.get(path) for path in (*paths, f"/jobs/{job}/rows?limit=1000")]
+    whole_shelf = api.send("GET", "/readers/ann/ratings?format=csv").text
+    return [whole_shelf, *(api.get(path) for path in (*paths, f"/jobs/{job}/rows?limit=1000"))]
 
 
 def stored_files(home):

@@ -127,6 +127,15 @@ def test_the_report_counts_each_book_once(api):
     assert (stored(api), shelved(api)) == ({"Roseanna": (4, True)}, {"The Big Sleep": "want"})
 
 
+def test_books_of_other_genres_are_kept_as_evidence(api, command, tmp_path):
+    api.ok("PUT", "/books/m", json={"title": "Middlemarch", "offered": False})
+    (export := tmp_path / "export.csv").write_text(
+        HEADER + "Middlemarch,,5,read\nRoseanna,,4,read\nThe Big Sleep,,0,read"
+    )
+    assert "3 books: 3 matched (2 in the guide, 1 as evidence)," in command("import", "ann", export).stdout
+    assert api.ratings("ann")["Middlemarch"] == 5
+
+
 def test_an_export_is_read_back_as_the_same_shelf(api):
     verdicts = ["5,read", "3.5,read", "0,read", "0,paused", None]
     for id, (verdict, shelf) in enumerate(itertools.product(verdicts, ["want", "hidden", None]), 100):
