@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from lockedroom.errors import InvalidError, quoted
 from mining.recommend.book import Book
@@ -57,6 +57,12 @@ def with_keys(connection: Connection, keys: Collection[int]) -> dict[int, Book]:
 
 def is_empty(connection: Connection) -> bool:
     return connection.scalar(select(books.c.key).where(books.c.id.is_not(None)).limit(1)) is None
+
+
+def has_untagged_sample(connection: Connection) -> bool:
+    """Whether there are novels of the sample, and none of them has tags."""
+    tags = func.json_array_length(books.c.tags)
+    return connection.scalar(select(func.max(tags)).where(books.c.origin == "sample")) == 0
 
 
 def all_present(connection: Connection, ids: Mapping[int, str]) -> bool:
@@ -124,9 +130,9 @@ def set_ids(connection: Connection, ids: Mapping[int, str | None]) -> None:
 
 
 def _stored(row: Sequence[Any]) -> StoredBook:
-    key, origin, edited, loaded, id, *rest = row
-    as_loaded = loaded and Book.from_json([id, *(loaded[name] for name in _FIELDS if name in loaded)])
-    return StoredBook(key, origin, Book.from_json([id, *rest]), tuple(edited or ()), as_loaded)
+    key, origin, edited, loaded, *values = row
+    as_loaded = loaded and Book.from_json(map(loaded.get, _FIELDS, values))  # it may be from before a field was added
+    return StoredBook(key, origin, Book.from_json(values), tuple(edited or ()), as_loaded)
 
 
 def _row(book: Book, origin: Origin) -> dict[str, Any]:
