@@ -6,7 +6,7 @@ A page is a shell with no data in it: its script asks the public API for everyth
 from importlib import resources
 from typing import NamedTuple, cast
 
-from flask import Blueprint, Response, current_app, render_template, send_from_directory
+from flask import Blueprint, Response, current_app, render_template, request, send_from_directory
 from flask_openapi import OpenAPI
 from pydantic_core import to_json
 
@@ -42,6 +42,15 @@ PAGES = {
     "puzzles": Page("Puzzles", "Sudoku, Sokoban, cubes, tiles, mazes and words, solved step by step."),
 }
 
+# The other pages of the section `books`.
+_GUIDE_TEMPLATES = {
+    "book": "book",
+    "rankings": "rankings",
+    "authors": "directory",
+    "author": "profile",
+    "series": "directory",
+}
+
 
 @pages.get("/")
 def home() -> Response:
@@ -53,9 +62,10 @@ def section(name: str) -> Response:
     return _page(name)
 
 
-@pages.get("/book")
-def book() -> Response:
-    return _page("book", "books")
+@pages.get(f"/<any({', '.join(_GUIDE_TEMPLATES)}):name>")
+def guide_page(name: str) -> Response:
+    is_one_series = name == "series" and "id" in request.args
+    return _page("profile" if is_one_series else _GUIDE_TEMPLATES[name], "books", name)
 
 
 @pages.get("/docs")
@@ -76,8 +86,9 @@ def openapi_document() -> Response:
     return Response(cache["openapi.json"], content_type="application/json")
 
 
-def _page(template: str, section: str | None = None) -> Response:
-    response = Response(render_template(f"{template}.html", pages=PAGES, section=section or template))
+def _page(template: str, section: str | None = None, name: str | None = None) -> Response:
+    text = render_template(f"{template}.html", pages=PAGES, section=section or template, page=name or template)
+    response = Response(text)
     response.headers["Content-Security-Policy"] = _POLICY
     response.headers["Referrer-Policy"] = "same-origin"
     return response

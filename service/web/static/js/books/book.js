@@ -1,46 +1,71 @@
 // One book's page.
 
-import { path, Problem } from "../shared/api.js";
-import { el, fill, find } from "../shared/dom.js";
+import { Problem, path } from "../shared/api.js";
+import { el, fill } from "../shared/dom.js";
 import { facts } from "../shared/results.js";
-import { perform, performInTurn } from "../shared/tasks.js";
-import { byline, refill, showProvenance, stars, suggestion } from "./cards.js";
-import { Shelf } from "./shelf.js";
+import { byline, card, NEVER_OFFERED } from "./cards.js";
+import { chapter, part } from "./elements.js";
+import { entitle, start } from "./frame.js";
+import { asked, bookLink, nameLink, tagList, titleOf, webLink } from "./links.js";
+import { controls, standing } from "./marks.js";
 
-const form = find("#book");
-const shelf = new Shelf();
-const ownRating = el("div");
+/** @import { Entry, Series, Suggestion, Task } from "./types.js" */
 
-function showRating(book) {
-  const rate = (_, rating) =>
-    performInTurn(form, (task) => shelf.rate(task, book, rating).then(() => showRating(book)));
-  refill(ownRating, stars(book, shelf.starsOf(book), rate));
+const SIMILAR = 9;
+
+/** @param {Task} task */
+async function show(task) {
+  const id = asked.get("id");
+  if (!id) throw new Problem({ detail: "This address names no book. Search for one." });
+  /** @type {Entry} */
+  const book = await task.get(path`/books/${id}`);
+  entitle(titleOf(book));
+  fill(part("#lead"), byline(book));
+  fill(part("#details"), details(book));
+
+  /** @type {[{items: Suggestion[]}, Series | null]} */
+  const [similar, series] = await Promise.all([
+    task.get(path`/books/${id}/similar`, { limit: SIMILAR }),
+    book.series ? task.get(path`/series/${book.series}`, {}, { quiet: true }) : null,
+  ]);
+  const cards = similar.items.map((suggestion) => card(suggestion));
+  fill(part("#chapters"), series && placeIn(series, book), chapter("Its readers also liked", "books", cards));
 }
 
-perform(form, async (task) => {
-  const id = new URLSearchParams(location.search).get("id");
-  if (!id) throw new Problem({ detail: "This address names no book. Find one from your shelf." });
-  const book = await task.get(path`/books/${id}`);
-  const [similar] = await Promise.all([task.get(path`/books/${id}/similar`, { limit: 8 }), shelf.open(task)]);
-  document.title = `${book.title} · Lockedroom`;
-  showProvenance(book);
-  showRating(book);
-  fill(
-    find("#details"),
-    el("h1", {}, book.title),
-    el("p", { class: "muted" }, byline(book)),
+/** @param {Entry} book */
+function details(book) {
+  const link = book.url && webLink(book.url);
+  return [
+    tagList(book.tags),
+    book.description && el("p", { class: "description" }, book.description),
+    link && el("p", {}, link),
     facts({
-      Kind: book.subgenre,
+      "Guide rating": book.guide_rating?.toFixed(2),
+      "Mean rating": book.mean_rating?.toFixed(2),
       Ratings: book.ratings,
       "Liked by": book.likes,
-      "Mean rating": book.mean_rating,
       ISBN: book.isbn,
     }),
-    ownRating,
+    !book.offered && el("p", { class: "evidence" }, NEVER_OFFERED),
+    controls(book),
+    standing(book),
+  ];
+}
+
+/**
+ * @param {Series} series
+ * @param {Entry} book
+ */
+function placeIn(series, book) {
+  const entries = series.books.map((each) =>
+    el(
+      "li",
+      { "aria-current": each.id === book.id && "true" },
+      el("span", { class: "number" }, each.series_no),
+      el("div", {}, each.id === book.id ? el("b", {}, titleOf(each)) : bookLink(each, "cited"), " ", standing(each)),
+    ),
   );
-  fill(
-    find("ol", form),
-    similar.items.map((item) => suggestion(item)),
-  );
-  find("section", form).hidden = !similar.items.length;
-});
+  return chapter(el("span", {}, nameLink("series", series.name, series.id), ", in order"), "sequence", entries);
+}
+
+start(part("#page"), show);

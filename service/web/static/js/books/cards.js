@@ -1,60 +1,86 @@
-// How a book is shown.
+// How a book, an author and a series are shown in lists.
 
-import { button, el, fill, find, findAll, range } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { hue } from "../shared/results.js";
-import { listed, plural } from "../shared/words.js";
-import { reasonInWords, reasonWithFigures } from "./reasons.js";
+import { count, plural } from "../shared/words.js";
+import { dotted, joined } from "./elements.js";
+import { authorLinks, bookLink, nameLink, tagList } from "./links.js";
+import { shelfButton, standing, stars } from "./marks.js";
+import { allReasons, why } from "./reasons.js";
 
-export const titleLink = (book) =>
-  el("a", { class: "title", href: `book?${new URLSearchParams({ id: book.id })}` }, book.title);
+/** @import { Book, Entry, Named, Suggestion } from "./types.js" */
 
-export function byline(book) {
-  const series = book.series && `${book.series}${book.series_no === null ? "" : ` #${book.series_no}`}`;
-  return [listed(book.authors), book.year, series].filter(Boolean).join(" · ");
+const TAGS_SHOWN = 4;
+export const NEVER_OFFERED = "Never suggested, but your rating counts as evidence of your taste.";
+
+/** @param {Book} book */
+export function byline({ authors, year, series, series_no }) {
+  const place = series && [nameLink("series", series), series_no !== null && `\u00a0#${series_no}`];
+  return el("small", { class: "byline" }, dotted(authors.length && joined(authorLinks(authors)), year, place));
 }
 
-/** Pressing the present rating again takes it back: `rate(book, null)`. */
-export function stars(book, rating, rate) {
-  const star = (index) =>
-    button(index < rating ? "★" : "☆", () => rate(book, index + 1 === rating ? null : index + 1), {
-      class: index < rating && "is-lit",
-      "aria-label": plural(index + 1, "star"),
-      "aria-pressed": String(index + 1 === rating),
-    });
-  return el(
-    "div",
-    { class: "stars", role: "group", "aria-label": `Rate ${book.title}`, "data-book": book.id },
-    range(5).map(star),
-  );
+/** @param {Book} book */
+const evidenceNote = (book) => !book.offered && el("small", { class: "evidence" }, NEVER_OFFERED);
+
+/**
+ * A book in a narrow list.
+ * @param {Book} book
+ * @param {unknown[]} more
+ */
+export const line = (book, ...more) => el("li", {}, bookLink(book), stars(book), byline(book), more);
+
+/** @param {Book} book One that a search found. */
+export const foundLine = (book) => line(book, evidenceNote(book), shelfButton(book, "want"));
+
+/**
+ * @param {Suggestion} suggestion
+ * @param {unknown[]} more
+ */
+export function card(suggestion, ...more) {
+  const { book } = suggestion;
+  const spine = hue([...(book.authors[0] ?? "")].reduce((sum, letter) => sum + letter.charCodeAt(0), 0));
+  return el("li", { class: "card", style: { "--spine": spine } }, el("h3", {}, bookLink(book)), [
+    byline(book),
+    standing(book),
+    why(suggestion),
+    allReasons(suggestion),
+    more,
+  ]);
 }
 
-export function suggestion(item, ...more) {
-  const { book, because } = item;
-  const spine = hue([...(book.authors[0] ?? "")].reduce((sum, letter) => sum + letter.codePointAt(0), 0));
-  const reasons = because.map((reason) => el("li", {}, reasonWithFigures(reason, item)));
+/**
+ * A book as a guide prints it, with its figures.
+ * @param {Entry} book
+ * @param {number | null} number Its rank, or its place in a series.
+ */
+export function listing(book, number) {
+  const score =
+    book.guide_rating && el("b", {}, book.guide_rating.toFixed(2), el("span", { class: "unseen" }, " of 5"));
   return el(
     "li",
-    { class: "card", style: { "--spine": spine } },
-    titleLink(book),
-    el("small", {}, byline(book)),
-    el("p", { class: "why" }, because.length > 0 && reasonInWords(because[0], book)),
-    because.length > 1 && el("details", {}, el("summary", {}, "All the reasons"), el("ul", {}, reasons)),
-    more,
+    {},
+    el("span", { class: "number" }, number !== null && count(number)),
+    el(
+      "div",
+      {},
+      el("h3", {}, bookLink(book)),
+      byline(book),
+      tagList(book.tags.slice(0, TAGS_SHOWN)),
+      evidenceNote(book),
+    ),
+    el("p", { class: "figures" }, score, " ", el("small", {}, plural(book.ratings, "rating"))),
+    el("div", { class: "controls" }, stars(book), standing(book), shelfButton(book, "want")),
   );
 }
 
-export function showProvenance({ simulated, notice, credit }) {
-  const banner = fill(find("#provenance"), simulated ? notice : credit);
-  banner.className = simulated ? "banner" : "muted";
-  banner.hidden = !banner.textContent;
-}
-
-/** Fills a list anew, and leaves the keyboard on the same star, or on that of the book that took its place. */
-export function refill(list, items) {
-  const focused = list.contains(document.activeElement) && document.activeElement.closest(".stars");
-  const place = focused && findAll(".stars", list).indexOf(focused);
-  const star = focused && [...focused.children].indexOf(document.activeElement);
-  fill(list, items);
-  const groups = findAll(".stars", list);
-  if (focused) groups[Math.min(place, groups.length - 1)]?.children[star].focus({ preventScroll: true });
+/**
+ * An author or a series, and a line about them.
+ * @param {"author" | "series"} page
+ * @param {Named} named
+ */
+export function nameAndSize(page, { id, name, authors, books }) {
+  const link = nameLink(page, name, id);
+  link.className = "title";
+  const kind = authors?.length ? ["A series by ", joined(authorLinks(authors))] : page === "series" && "A series";
+  return [link, el("small", { class: "byline" }, dotted(kind, plural(books, "book")))];
 }

@@ -1,44 +1,77 @@
-// Why a book is suggested, in a sentence.
+// Why a book is suggested, in sentences.
 
 import { el } from "../shared/dom.js";
-import { count, figure, percent } from "../shared/words.js";
+import { figure, percent, plural } from "../shared/words.js";
+import { joined } from "./elements.js";
+import { address, bookLink, tagLink } from "./links.js";
+
+/** @import { Book, Reason, Suggestion, Titled } from "./types.js" */
 
 const LIKED_FROM = 4;
 
-export function reasonInWords(reason, book) {
-  const titles = reason.antecedent.flatMap(({ title }, index) => [index > 0 && " and ", el("cite", {}, title)]);
+/** @param {Suggestion} suggestion The weightiest reason. If that counts no readers, the best that does follows it. */
+export function why({ book, because }) {
+  const counted = because.find((reason) => reason.count);
+  const reasons = [...new Set([because[0], counted])].filter((reason) => reason !== undefined);
+  return el(
+    "p",
+    { class: "why" },
+    reasons.map((reason, index) => [index > 0 && " ", inWords(reason, book)]),
+  );
+}
+
+/** @param {Suggestion} suggestion */
+export function allReasons({ book, because, score }) {
+  /** @param {Reason} reason */
+  const withShare = (reason) =>
+    el("li", {}, inWords(reason, book), el("small", {}, ` (${percent(reason.weight / score)} of the score)`));
+  return (
+    because.length > 1 && el("details", {}, el("summary", {}, "All the reasons"), el("ul", {}, because.map(withShare)))
+  );
+}
+
+/** @param {Titled} book */
+const cited = (book) => el("cite", {}, bookLink(book, "cited"));
+
+/**
+ * @param {Reason} reason
+ * @param {Book} book
+ */
+function inWords(reason, book) {
+  const titles = joined(reason.antecedent.map(cited));
   switch (reason.kind) {
-    case "rule": {
-      const isLiked = reason.antecedent.every(({ rating }) => rating === null || rating >= LIKED_FROM);
-      const also = [`${percent(reason.confidence)} of the readers who liked `, titles, " also liked this"];
-      return [
-        also,
-        `, ${comparedWithUsual(reason.lift)}.`,
-        !isLiked && " You rated that book lower, so it counts for less.",
-      ];
-    }
+    case "rule":
+      return ruleInWords(reason, titles);
     case "series":
       return reason.leads_to
-        ? ["It comes before ", el("cite", {}, reason.leads_to.title), ", which suits you, in its series."]
+        ? ["It comes before ", cited(reason.leads_to), ", which suits you, in its series."]
         : ["It is in the same series as ", titles, "."];
     case "author":
       return ["It is by the author of ", titles, "."];
-    case "subgenre":
-      return `You liked other books of its kind: ${book.subgenre}.`;
+    case "tag": {
+      const tags = joined((reason.tags ?? []).map((tag) => tagLink(tag)));
+      return ["It is of a kind with ", titles.length ? titles : "books that you liked", ": ", tags, "."];
+    }
+    case "subgenre": {
+      const kind = el("a", { href: address("rankings", { subgenre: book.subgenre }) }, book.subgenre);
+      return ["You liked other books of its kind: ", kind, "."];
+    }
     default:
-      return "Many readers liked it.";
+      return `${reason.count ? plural(reason.count, "reader") : "Many readers"} liked it.`;
   }
 }
 
-export function reasonWithFigures(reason, { book, score }) {
-  const readers = reason.count ? `${count(reason.count)} readers; ` : "";
+/**
+ * @param {Reason} rule
+ * @param {unknown[]} titles
+ */
+function ruleInWords({ antecedent, count = 0, confidence = 0, lift = 1 }, titles) {
+  const times = figure(lift, lift < 3 ? 2 : 1);
+  const compared = times === "1" ? "about as many as usual" : `${times} times the usual`;
+  const isLiked = antecedent.every(({ rating }) => rating === null || rating >= LIKED_FROM);
   return [
-    reasonInWords(reason, book),
-    el("span", { class: "muted" }, ` (${readers}${percent(reason.weight / score)} of the score)`),
+    [`${percent(confidence)} of the readers who liked `, titles, " also liked this: "],
+    `${plural(count, "reader")}, ${compared}.`,
+    !isLiked && " You rated that book lower, so it counts for less.",
   ];
-}
-
-function comparedWithUsual(lift) {
-  const times = lift < 3 ? figure(lift, 2) : figure(lift, 1);
-  return times === "1" ? "about as many as usual" : `${times} times the usual`;
 }
