@@ -44,10 +44,10 @@ PAGES = {
 
 # The other pages of the section `books`.
 _GUIDE_TEMPLATES = {
-    "book": "book",
+    "book": "subject",
     "rankings": "rankings",
     "authors": "directory",
-    "author": "profile",
+    "author": "subject",
     "series": "directory",
 }
 
@@ -65,7 +65,7 @@ def section(name: str) -> Response:
 @pages.get(f"/<any({', '.join(_GUIDE_TEMPLATES)}):name>")
 def guide_page(name: str) -> Response:
     is_one_series = name == "series" and "id" in request.args
-    return _page("profile" if is_one_series else _GUIDE_TEMPLATES[name], "books", name)
+    return _page("subject" if is_one_series else _GUIDE_TEMPLATES[name], "books", name)
 
 
 @pages.get("/docs")

@@ -53,9 +53,15 @@ def expect(playwright):
 
 
 @pytest.fixture
-def page(browser, address):
+def context_options():
+    """Further options of the browser's context."""
+    return {}
+
+
+@pytest.fixture
+def page(browser, address, context_options):
     """Chromium logs each refusal by the API as an error. A test that causes one adds its status to `page.refusals`."""
-    context = browser.new_context(base_url=address, viewport=WIDE)
+    context = browser.new_context(base_url=address, viewport=WIDE, **context_options)
     page, faults = context.new_page(), []
     page.set_default_timeout(_PATIENCE_MILLISECONDS)
     page.refusals = set()
@@ -78,6 +84,12 @@ def fits_a_phone(page):
     width = page.evaluate("document.documentElement.scrollWidth")
     page.set_viewport_size(WIDE)
     return width <= PHONE["width"]
+
+
+def unlabelled_controls(page):
+    return page.evaluate("""[...document.querySelectorAll("input, select, textarea, button")]
+        .filter((each) => !each.labels.length && !each.ariaLabel && !(each.matches("button") && each.textContent))
+        .map((each) => each.outerHTML)""")
 
 
 def run_curl_line(page, folder):

@@ -78,6 +78,32 @@ def test_back_shows_nothing_of_the_last_user(anns_page, expect, keys, sign_in, r
     assert traces_of_ann(page, keys) == []
 
 
+@pytest.mark.parametrize("remember", [True])
+def test_back_shows_no_marks_of_the_last_user_in_the_guide(anns_page, expect, keys, sign_in):
+    page = anns_page
+    page.locator("#shelf").get_by_role("link", name="Jo Nesbø").click()
+    expect(page.get_by_text("You have read 1 of")).to_be_visible()
+    page.get_by_role("link", name="Your books").click()
+    expect(page.locator("#shelf")).to_contain_text(ANNS_BOOK)
+    sign_out(page, expect)
+    sign_in(page, "bob", remember=True)
+
+    page.evaluate("history.back()")
+    expect(page.get_by_role("heading", name="Harry Hole")).to_be_visible()
+    expect(page.locator("#account")).to_have_text("Sign out bob")
+    assert "You have read" not in page.content()
+    page.get_by_role("link", name="Your books").click()
+    expect(page.locator("#shelf")).to_contain_text("Rate a few books")
+    assert traces_of_ann(page, keys) == []
+
+
+@pytest.mark.parametrize("remember", [False])
+def test_the_shelf_is_exported_with_the_key(anns_page):
+    with anns_page.expect_download() as download:
+        anns_page.get_by_role("button", name="Export your shelf").click()
+    assert ANNS_BOOK in download.value.path().read_text()
+
+
 def test_back_fills_in_nothing_that_was_typed(browser, address, expect, sign_in):
     """A page that has left the cache is loaded again, and a browser then restores its forms."""
     with browser.browser_type.launch(executable_path=shutil.which("chromium")) as without_cache:

@@ -1,7 +1,7 @@
 import pytest
 
 from service.web.pages import PAGES
-from tests.service.pages.conftest import fits_a_phone
+from tests.service.pages.conftest import fits_a_phone, unlabelled_controls
 
 
 def test_the_home_page_leads_everywhere_and_remembers_the_theme(page, expect):
@@ -21,10 +21,7 @@ def test_each_page_opens_with_its_sample_and_labels_its_controls(page, expect, n
     expect(page.locator("#curl code")).to_contain_text("/api/v1/")
     expect(page.locator("[aria-busy]")).to_have_count(0)
     expect(page.locator(".error")).to_have_count(0)
-    unlabelled = page.evaluate("""[...document.querySelectorAll("input, select, textarea, button")]
-        .filter((each) => !each.labels.length && !each.ariaLabel && !(each.matches("button") && each.textContent))
-        .map((each) => each.outerHTML)""")
-    assert (unlabelled, fits_a_phone(page)) == ([], True)
+    assert (unlabelled_controls(page), fits_a_phone(page)) == ([], True)
 
 
 def test_the_docs_page_runs_a_request(page, expect):

@@ -125,18 +125,32 @@ export const removeButton = (book) =>
 
 /** @param {Book} book All that can be said of it. */
 export const controls = (book) =>
-  el("div", { class: "controls" }, stars(book), shelfButton(book, "want"), book.offered && shelfButton(book, "hidden"));
+  el("div", { class: "controls" }, [
+    stars(book),
+    readMark(book),
+    shelfButton(book, "want"),
+    book.offered && shelfButton(book, "hidden"),
+  ]);
 
-/** @param {Book} book What the reader has said of it, in words. */
-export function standing(book) {
-  const mark = el("span", { class: "standing" });
-  return followingShelf(mark, () => fill(mark, standingInWords(book)));
+/** @param {() => string | null} inWords */
+function mark(inWords) {
+  const text = el("span", { class: "standing" });
+  return followingShelf(text, () => fill(text, inWords()));
 }
 
 /** @param {Book} book */
-function standingInWords(book) {
-  const [rating, name] = [shelf.starsOf(book), shelf.shelfOf(book)];
-  if (shelf.hasRead(book)) return rating ? `You have read this: ${plural(rating, "star")}` : "You have read this";
-  if (name) return SHELF_TITLES[name];
+function progressWith(book) {
+  if (shelf.hasRead(book)) return "You have read this";
   return shelf.ratings.has(book.id) ? "Set aside" : null;
 }
+
+/** @param {Book} book For a book whose buttons show the rest. */
+export const readMark = (book) => mark(() => progressWith(book));
+
+/** @param {Book} book All that the reader has said of it, for a book that has no buttons. */
+export const standing = (book) =>
+  mark(() => {
+    const [rating, name] = [shelf.starsOf(book), shelf.shelfOf(book)];
+    if (rating) return `${progressWith(book)}: ${plural(rating, "star")}`;
+    return progressWith(book) ?? (name && SHELF_TITLES[name]);
+  });

@@ -23,8 +23,16 @@ const [list, more, choice] = ["#shelf", "#more-shelf", "#lists"].map((id) => par
 const filter = field("filter");
 let shown = STEP;
 
-/** @param {string} text */
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+/** @type {Record<string, string>} The letters whose accents are no separate marks. */
+const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ð: "d", æ: "ae", œ: "oe", ß: "ss" };
+
+/** @param {string} text As it is typed in a hurry: with no capitals, accents or punctuation. */
+const folded = (text) =>
+  text
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\p{M}\p{P}]/gu, "")
+    .replace(/[^ -~]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
 
 /** @param {string} name The books of a list, newest first. */
 function booksOf(name) {
