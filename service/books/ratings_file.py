@@ -40,7 +40,7 @@ def read_ratings(sheet: Sheet, chosen: Mapping[str, str], scale: Scale | None, n
         first = table.place(int(blank.argmax()))
         notes.append(f"{blank.sum():,} rows name no reader or no book, and were skipped; the first is {first}.")
     ratings = ratings_from(table, columns, reader, book, stars)
-    ratings.described = ratings.described and [with_subgenre(each, {}) for each in ratings.described]
+    ratings.described = ratings.described and [with_subgenre(each) for each in ratings.described]
     return ratings
 
 

@@ -11,10 +11,9 @@ from mining.recommend.shelf_shares import Shelves, is_telling_shelf
 from mining.recommend.shelves import tagged
 from service.books.sample import sample_books
 
-__all__ = ["CRIME_TAGS", "is_subgenre_tag", "is_telling_shelf", "with_shelves", "with_subgenre"]
+__all__ = ["CRIME_TAGS", "is_telling_shelf", "with_shelves", "with_subgenre"]
 
 CRIME_TAGS = ("mystery", "crime", "thriller", "suspense")
-is_subgenre_tag = is_telling_shelf
 
 _TAGS = {
     "detective": ("detective", "whodunit", "cosy", "golden age", "amateur sleuth", "locked room"),
@@ -41,10 +40,8 @@ def with_shelves(books: Sequence[Book], shelves: Sequence[Shelves]) -> list[Book
     return [with_subgenre(_with_sample_labels(book)) for book in tagged(books, shelves)]
 
 
-def with_subgenre(book: Book, shelves: Shelves | None = None) -> Book:
+def with_subgenre(book: Book) -> Book:
     """Return the book with a sub-genre, if it is offered and one can be inferred."""
-    if shelves:
-        return with_shelves([book], [shelves])[0]
     if book.subgenre or not book.offered:
         return book
     subgenre = (
