@@ -148,10 +148,14 @@ def surname(name: str) -> str:
 
 
 @_recent
-def initial(name: str) -> str:
-    """The first letter of the given name, or nothing if there is only a surname."""
+def given_name(name: str) -> str:
+    """The first given name or initial, folded, or nothing if there is only a surname."""
     words = fold(name).removeprefix("sir ").removeprefix("dame ").split()
-    return words[0][0] if len(words) > 1 else ""
+    return words[0] if len(words) > 1 else ""
+
+
+def initial(name: str) -> str:
+    return given_name(name)[:1]
 
 
 def may_be_one_person(name: str, other: str) -> bool:

@@ -82,7 +82,12 @@ class SeriesIndex:
 
     def _holding(self, positions: list[int]) -> list[int]:
         """The series of these books. Of namesakes, the one whose id is the plain name comes first."""
-        return sorted(set(self.of_book[positions].tolist()), key=lambda series: (len(self.id_of(series)), series))
+        return sorted(
+            set(self.of_book[positions].tolist()), key=lambda series: (self._has_author_in_id(series), series)
+        )
+
+    def _has_author_in_id(self, series: int) -> bool:
+        return len(self.id_of(series)) > len(names.fold(self.name_of(series)))
 
     def _number(self, positions: list[int]) -> None:
         """Give these books their series. They are all the books that have certain names."""
@@ -91,7 +96,7 @@ class SeriesIndex:
             for rank, members in enumerate(namesakes_apart({at: self._books[at] for at in namesakes})):
                 name = self._usual_name[members[0]] or ""
                 author = names.fold(self._books[members[0]].authors[0]) if rank else ""
-                id = "-".join(f"{names.series_key(name)} {author}".split()) or "untitled"
+                id = "-".join(f"{names.fold(name)} {author}".split()) or "untitled"
                 [number] = numbered([id], self._numbers)
                 self.of_book[members], labels[number] = number, (id, name)
         self._labels = with_items(self._labels, labels)
@@ -119,7 +124,7 @@ def _keys(book: Book) -> set[str]:
 
 
 def _endings(book: Book) -> set[str]:
-    return {ending for name in book.series_names for ending in names.endings(names.series_key(name))}
+    return {ending for name in book.series_names for ending in names.endings(names.series_key(name)) if len(ending) > 2}
 
 
 def _with_spellings(spellings: SpellingIndex, books: Iterable[Book]) -> SpellingIndex:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from rapidfuzz.distance import OSA
@@ -12,7 +12,7 @@ from mining.recommend.book import Book
 from mining.recommend.indexes import grouped
 from mining.recommend.works import may_be_translations
 
-_MOST_COMPARED = 60  # names of one author's series, or authors of one series; each is compared with the others
+_MOST_COMPARED = 40  # series of one author, or authors of one series; past this it is a publisher's
 _RANKS = re.compile(
     r"\b(chief|detective|inspector|superintendent|sergeant|commissario|commissaire|kommissar|dci|di|ds|d i|dr)\b"
 )
@@ -24,20 +24,12 @@ def usual_names(books: Mapping[int, Book]) -> dict[int, str]:
     usual: dict[int, str] = {}
     for oeuvre in grouped(books, lambda at: books[at].oeuvre).values():
         parts = grouped(oeuvre, lambda at: names.series_key(books[at].series or ""))
-        series: list[list[int]] = []
-        for part in sorted(parts.values(), key=len, reverse=True):
-            own = [books[at] for at in part]
-            fitting = (each for each in series[:_MOST_COMPARED] if are_one_series([books[at] for at in each], own))
-            if (same := next(fitting, None)) is None:
-                series.append(part)
-            else:
-                same += part
-        for members in series:
+        for members in _joined(books, sorted(parts.values(), key=len, reverse=True), _are_one_series):
             usual |= dict.fromkeys(members, _best_name([books[at] for at in members]))
     return usual
 
 
-def are_one_series(books: Sequence[Book], others: Sequence[Book]) -> bool:
+def _are_one_series(books: Sequence[Book], others: Sequence[Book]) -> bool:
     """Whether two lists of one author's books, which give their series different names, are parts of one series."""
     name, other = (names.series_key(part[0].series or "") for part in (books, others))
     if is_variant(name, other):
@@ -56,16 +48,28 @@ def namesakes_apart(books: Mapping[int, Book]) -> list[list[int]]:
     Several authors may write one series, as with Millennium. But it has only one book at each number.
     """
     by_author = list(grouped(books, lambda at: books[at].authors and books[at].oeuvre).values())
-    if len(by_author) == 1 or len(by_author) > _MOST_COMPARED:
+    if not 1 < len(by_author) <= _MOST_COMPARED:
         return [list(books)]
-    series: list[list[int]] = []
-    for part in sorted(by_author, key=lambda part: min(books[at].year or 10_000 for at in part)):
-        own = [books[at] for at in part]
-        if (same := next((each for each in series if _continues([books[at] for at in each], own)), None)) is None:
-            series.append(part)
-        else:
-            same += part
+    by_author.sort(key=lambda part: min(books[at].year or 10_000 for at in part))
+    series = _joined(books, by_author, _continues)
     return sorted(series, key=lambda members: not any(books[at].offered for at in members))
+
+
+def _joined(
+    books: Mapping[int, Book], parts: list[list[int]], fit: Callable[[Sequence[Book], Sequence[Book]], bool]
+) -> list[list[int]]:
+    """Join each part to the first of the earlier ones whose books its own `fit`."""
+    if not 1 < len(parts) <= _MOST_COMPARED:
+        return parts
+    wholes: list[tuple[list[int], list[Book]]] = []
+    for part in parts:
+        own = [books[at] for at in part]
+        if whole := next((whole for whole in wholes if fit(whole[1], own)), None):
+            whole[0].extend(part)
+            whole[1].extend(own)
+        else:
+            wholes.append((part, own))
+    return [positions for positions, _ in wholes]
 
 
 def _continues(books: Sequence[Book], others: Sequence[Book]) -> bool:

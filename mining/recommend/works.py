@@ -1,6 +1,6 @@
 """Decides which books are editions or translations of one work."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import combinations
 
 from lockedroom.arrays import Ints
@@ -59,15 +59,16 @@ def _first_of_each_title(books: Mapping[int, Book], series: Ints) -> dict[int, i
 def _retitled(books: Mapping[int, Book], series: Ints) -> Iterator[tuple[int, int]]:
     """The pairs of one author's books that are one work under two titles."""
     numbered = [at for at, book in books.items() if book.series_no is not None and series.item(at) != NONE]
-    for rivals in grouped(numbered, lambda at: (series.item(at), books[at].series_no, books[at].oeuvre)).values():
+    places = grouped(numbered, lambda at: (series.item(at), books[at].series_no, books[at].oeuvre))
+    for rivals in (each for each in places.values() if len(each) > 1):
         pairs = list(_pairs(books, rivals))
         translations = [(one, other) for one, other in pairs if may_be_translations(books[one], books[other])]
         # Where two novels of one language share the number, nothing says which of them a translation is.
         if translations and not any(_are_rivals(books[one], books[other]) for one, other in pairs):
             yield from translations
     with_other_titles = {book.oeuvre for book in books.values() if book.other_titles and book.authors}
-    by_title: dict[Hashable, list[int]] = {}
-    for at, book in books.items() if with_other_titles else ():
+    by_title: dict[tuple[str, str], list[int]] = {}
+    for at, book in books.items():
         for key in book.title_keys if book.oeuvre in with_other_titles else ():
             by_title.setdefault((book.oeuvre, key), []).append(at)
     for namesakes in by_title.values():

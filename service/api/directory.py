@@ -83,7 +83,7 @@ def list_tags(query: TagSearch) -> Response:
     The list comes whole unless a limit is given.
     """
     guide = context().library.current().guide
-    counts = guide.catalogue.tags.counts(guide.works(guide.passing(Filters(tag=query.tag))))
+    counts = guide.catalogue.tags.counts(guide.ranked(guide.passing(Filters(tag=query.tag))))
     tags = sorted(counts, key=lambda tag: (-counts[tag], tag))
     return json_response(
         page_of_all(tags, query, lambda tag: {"name": tag, "kind": kind_of(tag), "books": counts[tag]})

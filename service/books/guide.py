@@ -80,7 +80,8 @@ class BookGuide:
     def search(self, text: str, filters: Filters, sort: Sort | None) -> Ints:
         """The positions of the books that match. Without `sort`, those that `text` names lead, then the most read.
 
-        The alphabetical orders list every edition. The others list works, and box sets only if `text` finds them.
+        The alphabetical orders list every edition. The others list works: box sets only if `text` finds them, and
+        pastiches only if a text, an author or a series is given.
         """
         wanted = self.passing(filters)
         titled = np.zeros(len(self._books), bool)
@@ -90,7 +91,8 @@ class BookGuide:
             titled[list(match.candidates) if match.position is None else match.position] = True
             wanted &= found | titled
         if sort not in ("title", "author"):
-            wanted = self._one_of_each_work(wanted, titled) if text else self.works(wanted)
+            listed = self.works if filters.author or filters.series else self.ranked
+            wanted = self._one_of_each_work(wanted, titled) if text else listed(wanted)
         order = self._order(sort or ("popular" if text else "rating"))
         order = order[wanted[order]]
         return order[np.argsort(~titled[order], kind="stable")] if text and not sort else order
@@ -112,6 +114,10 @@ class BookGuide:
     def works(self, books: Flags) -> Flags:
         """Of these books, one edition of each work, and no box set."""
         return self._one_of_each_work(books & ~self.catalogue.features.omnibus, np.zeros(len(books), bool))
+
+    def ranked(self, books: Flags) -> Flags:
+        """Of these books, the works that are no pastiches. Admirers of a hero would vote those to the top."""
+        return self.works(books & ~self.index.is_pastiche)
 
     @cached_property
     def work_readers(self) -> Ints:
@@ -153,7 +159,8 @@ class BookGuide:
     def _by_author(self, name: str) -> Flags:
         if named := self.catalogue.authors.named(name):
             return self.catalogue.authors.books_of(named)
-        return self.index.with_words(self.index.corrected(name), "author")
+        found, series = self.index.with_words(self.index.corrected(name), "author"), self.catalogue.series
+        return found if found.any() else series.books_of(series.named(name))  # a detective, taken for the author
 
     def _in_series(self, name: str) -> Flags:
         if named := self.catalogue.series.named(name):

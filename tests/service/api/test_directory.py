@@ -97,3 +97,17 @@ def test_two_authors_series_of_one_name_are_two(api):
     assert api.ids("/series?q=private&offered=any") == ["private", "private-kate-brian"]
     assert api.get("/series/Private")["authors"] == ["James Patterson", "Maxine Paetro"]
     assert ids(api.get(f"/series/{api.get('/books/school')['series_id']}")["books"]) == ["school"]
+
+
+def test_a_book_that_borrows_a_hero_is_found_but_not_ranked(load, connect):
+    load(
+        books="id,title,author,year,series\n"
+        + "".join(f"{word},The {word} of Sherlock Holmes,Arthur Doyle,1900,\n" for word in ("Case", "Memoirs", "Return"))
+        + "exploits,The Exploits of Sherlock Holmes,Adrian Doyle,1954,\n"
+        + "silk,The House of Silk,Anthony Horowitz,2011,Sherlock Holmes\n"
+    )
+    api = connect()
+    assert api.ids("/books") == ["Case", "Memoirs", "Return", "silk"]
+    assert api.ids("/books?q=exploits+of") == api.ids("/books?author=adrian") == ["exploits"]
+    api.ok("PUT", "/books/Case", json={"title": "The Lost World", "authors": ["A. C. Doyle"]})
+    assert "exploits" in api.ids("/books")
