@@ -17,7 +17,7 @@ from lockedroom.arrays import Flags, Floats, Ints
 from lockedroom.errors import InvalidError, MalformedError
 from mining.recommend.tuning import Tuning
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class PairRules(NamedTuple):
@@ -27,6 +27,12 @@ class PairRules(NamedTuple):
     target: Ints
     weight: Floats
     together: Ints  # readers who liked both
+    alone: Floats  # the weight for a reader who has rated no offered book
+
+    @classmethod
+    def empty(cls, books: int, rules: int) -> "PairRules":
+        (target, together), (weight, alone) = np.empty((2, rules), np.int32), np.empty((2, rules), np.float32)
+        return cls(np.zeros(books + 1, np.int64), target, weight, together, alone)
 
 
 class ClassicRules(NamedTuple):
@@ -98,6 +104,22 @@ class Model:
             self.classic._replace(starts=np.pad(self.classic.starts, added, "edge")),
         )
 
+    def of_books(self, kept: Flags) -> "Model":
+        """The model for a catalogue that has only the flagged books left. Every rule that names another one goes."""
+        if kept.all():
+            return self
+        position = np.append(np.cumsum(kept) - 1, -1).astype(np.int32)  # the last is for an antecedent's filling
+        pairs = _rules_among(self.pairs, kept, kept[self.pairs.target])
+        is_whole = kept[self.classic.target] & np.append(kept, True)[self.classic.antecedent].all(axis=1)
+        classic = _rules_among(self.classic, kept, is_whole)
+        return Model(
+            self.tuning,
+            self.liking_readers,
+            BookStats(*(column[kept] for column in self.stats)),  # type: ignore[arg-type]
+            pairs._replace(target=position[pairs.target]),
+            classic._replace(target=position[classic.target], antecedent=position[classic.antecedent]),
+        )
+
     def save(self, path: Path, notes: Mapping[str, Any] | None = None) -> None:
         """Write the file atomically. `notes` are the caller's own data, and must be fit for JSON."""
         header = {
@@ -131,8 +153,9 @@ class Model:
                 header = json.loads(arrays["header"].tobytes())
                 if header["format"] > FORMAT_VERSION:
                     raise InvalidError(f"{path} is from a newer Lockedroom. Upgrade.", code="newer_format")
+                stand_ins = {} if "pairs.alone" in arrays else {"alone": "weight"}  # before format 3, all was offered
                 stats, pairs, classic = (
-                    [arrays[f"{name}.{field}"] for field in part._fields]
+                    [arrays[f"{name}.{stand_ins.get(field, field)}"] for field in part._fields]
                     for name, part in (("tallies", BookStats), ("pairs", PairRules), ("classic", ClassicRules))
                 )
         except (FileNotFoundError, PermissionError, IsADirectoryError, InvalidError, MemoryError):
@@ -150,6 +173,16 @@ class Model:
 
 
 def _common_rules(rules: Rules, min_readers: int) -> Rules:
-    kept = np.flatnonzero(rules.together >= min_readers)
+    return _chosen_rules(rules, rules.together >= min_readers)
+
+
+def _rules_among(rules: Rules, books: Flags, wanted: Flags) -> Rules:
+    """The wanted rules from the flagged books, with `starts` for those books only."""
+    chosen = _chosen_rules(rules, wanted & np.repeat(books, np.diff(rules.starts)))
+    return chosen._replace(starts=chosen.starts[np.append(books, True)])
+
+
+def _chosen_rules(rules: Rules, wanted: Flags) -> Rules:
+    kept = np.flatnonzero(wanted)
     columns: list[Any] = [column[kept] for column in rules[1:]]
     return type(rules)(np.searchsorted(kept, rules.starts), *columns)
