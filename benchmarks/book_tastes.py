@@ -26,7 +26,7 @@ KINDS = {
     "forensic": "forensic",
     "romantic suspense": "romantic-suspense",
 }
-LEAST_SHARE = 0.05  # of the book's count on the shelves mystery, crime, thriller and suspense
+LEAST_SHARE = 0.02  # of the book's count on the shelves mystery, crime, thriller and suspense
 TRIPLES = 30
 FIRST = 8
 

@@ -150,6 +150,7 @@ class Model:
             name: tuple(value) if isinstance(value, list) else value for name, value in header["tuning"].items()
         }
         constants.setdefault("min_readers", 0)  # format 1 has rules of any count
+        constants.setdefault("confidence_fade", 1)  # as the other constants were tuned before format 3
         model = cls(
             Tuning(**constants), header["liking_readers"], BookStats(*stats), PairRules(*pairs), ClassicRules(*classic)
         )

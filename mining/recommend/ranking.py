@@ -12,6 +12,7 @@ from mining.recommend.explanations import MAX_REASONS, Explainer
 from mining.recommend.indexes import NONE
 from mining.recommend.model import Model
 from mining.recommend.tag_affinity import TagAffinity
+from mining.recommend.tuning import Tuning
 from mining.recommend.votes import DISLIKED_UP_TO, Blend, History, Scores, Voters
 
 _BOOKS_PER_AUTHOR = 2
@@ -30,8 +31,9 @@ class Ranker:
         self._popularity = _popularity(model, catalogue.offered)
         self._subgenre_popularity = (1 + self._popularity) / 2
         self._tags = TagAffinity(catalogue, model.tuning)
-        self._tag_vote = model.tuning.tag_vote * self._popularity**model.tuning.tag_popularity
-        self._unrated_vote = _unrated_vote(model, catalogue)
+        self._is_unrated = model.thresholded(model.stats.likes) == 0
+        assumed = _assumed_popularity(self._popularity, self._is_unrated, catalogue, model.tuning)
+        self._tag_vote = model.tuning.tag_vote * assumed**model.tuning.tag_popularity
 
     @cached_property
     def _diversified_popularity(self) -> Floats:
@@ -53,33 +55,32 @@ class Ranker:
             scale * tuning.author_vote, scale * tuning.series_vote, tuning.series_decay, tuning.rare_pair_scale
         )
         by_content = votes.content_votes(voters, model.pairs, regressed, features, content_weights)
-        total = np.zeros(len(likes))
-        votes.add_votes(by_content, total)
-        if method == "weighted":
-            votes.add_votes(by_rule, total)
-        taste = self._tags.taste(voters.book, voters.liked)
-        tags = self._by_tags(taste, voters, total, scale)
+        taste, tags = self._by_tags(voters, scale)
         shares = votes.subgenre_shares(voters, features.subgenre, len(self.catalogue.subgenre_numbers))
         subgenre = (scale * tuning.subgenre_vote * shares).take(features.subgenre) * self._subgenre_popularity
         has_taste = len(by_rule) or len(by_content) or shares.any() or tags.any()
         popular = scale * tuning.popular_vote * self._popularity if has_taste else self._for_no_taste(history)
-        total += tags + subgenre + popular
-        if method == "confidence":
-            votes.keep_best_vote(by_rule, total)
+        total = tags + subgenre + popular
+        votes.add_votes(by_content, total)
+        (votes.add_votes if method == "weighted" else votes.keep_best_vote)(by_rule, total)
         return Scores(total, voters, by_rule, by_content, taste, tags, subgenre, popular)
 
     def _blend(self, voters: Voters) -> Blend:
         """Confidence counts for less as the reader likes more books, and the weight `alone` with more offered ones."""
         tuning, offered = self.model.tuning, voters.for_others @ self.catalogue.offered[voters.book]
-        confidence = tuning.confidence_share / max(voters.liked.sum(), 1) ** 2
+        confidence = tuning.confidence_share / max(voters.liked.sum() / tuning.confidence_fade, 1) ** 2
         return Blend(1 / (1 + offered / tuning.alone_fade), confidence, float(tuning.confidence_shrink))
 
-    def _by_tags(self, taste: Floats, voters: Voters, voted: Floats, scale: float) -> Floats:
-        """What each book gains by its tags. For a book that has ratings, it fades as the shelf grows."""
-        tuning = self.model.tuning
-        fade = 1 / (1 + (voters.liked.sum() / tuning.tag_fade) ** 2)
-        gain = fade * tuning.tag_boost * voted + scale * (fade * self._tag_vote + self._unrated_vote)
-        return np.asarray(self._tags.of_books(taste) * gain, np.float64)
+    def _by_tags(self, voters: Voters, scale: float) -> tuple[Floats, Floats]:
+        """The reader's taste in tags, and what each book gains by it, which fades as the shelf grows.
+
+        Books that are not offered set the taste only if the reader has liked no other.
+        """
+        tuning, of_offered = self.model.tuning, voters.for_tags * self.catalogue.offered[voters.book]
+        taste = self._tags.taste(voters.book, of_offered if of_offered.any() else voters.for_tags)
+        fade = 1 / (1 + (voters.liked.sum() / tuning.tag_fade) ** 3)
+        gain = self._tag_vote * np.where(self._is_unrated, scale * max(fade, tuning.unrated_floor), scale * fade)
+        return taste, self._tags.of_books(taste) * gain
 
     def _for_no_taste(self, history: History) -> Floats:
         """Varied, well-liked books that are unlike those which the reader disliked."""
@@ -126,12 +127,14 @@ def _popularity(model: Model, offered: Flags) -> Floats:
     return np.asarray(popularity / (popularity.max(initial=0) or 1), np.float64)
 
 
-def _unrated_vote(model: Model, catalogue: Catalogue) -> Floats:
-    """What its tags can bring a book that too few have rated: more if it may be newer than nearly all rated ones."""
-    tuning, year = model.tuning, catalogue.features.year
-    is_rated = model.thresholded(model.stats.likes) > 0
-    is_new = (year == 0) | (year >= np.quantile(year[is_rated], 0.99) if is_rated.any() else True)
-    return np.where(is_rated, 0.0, np.where(is_new, tuning.new_book_vote, tuning.unrated_vote))
+def _assumed_popularity(popularity: Floats, is_unrated: Flags, catalogue: Catalogue, tuning: Tuning) -> Floats:
+    """The popularity, with a guess for the unrated books: a high one if a book may be newer than the rated ones."""
+    year, is_known = catalogue.features.year, popularity > 0
+    if not is_known.any():
+        return np.ones(len(year))
+    is_new = (year == 0) | (year >= np.quantile(year[is_known], 0.99))
+    of_new, of_old = np.quantile(popularity[is_known], (tuning.new_book_rank, tuning.unrated_rank))
+    return np.where(is_unrated, np.where(is_new, of_new, of_old), popularity)
 
 
 def _diversified(popularity: Floats, catalogue: Catalogue) -> Floats:

@@ -42,10 +42,10 @@ class TagAffinity:
         self._of_offered = index.book[offered], index.tag[offered], self._weight[offered]
 
     def taste(self, books: Ints, strength: Floats) -> Floats:
-        """The weight of each tag for a reader of these books. A tag that most of them have stands out."""
+        """The weight of each tag for a reader of these books. A tag stands out if most of them, and several, have it."""
         sizes = self._starts[books + 1] - self._starts[books]
         rows = np.repeat(self._starts[books + 1] - sizes.cumsum(), sizes) + np.arange(sizes.sum())
-        tags, share = self._tag[rows], np.repeat(strength / (strength.sum() or 1), sizes)
+        tags, share = self._tag[rows], np.repeat(strength / (strength.sum() + 1), sizes)
         mean, held = (np.bincount(tags, each, len(self._names)) for each in (share * self._weight[rows], share))
         return np.asarray(mean * held**self._consensus, np.float64)
 

@@ -48,7 +48,8 @@ class Tuning:
 
     # Plain confidence, which helps most when a reader has liked few books.
     confidence_share: float = 0.5
-    confidence_shrink: float = 10
+    confidence_fade: float = 3  # the liked books past which that share falls, by their square
+    confidence_shrink: float = 20
 
     # Content-based votes and popularity, which need no rules.
     author_vote: float = 0.04
@@ -58,19 +59,19 @@ class Tuning:
     popular_vote: float = 0.001
 
     # A book's vector of tags, and a reader's.
-    tag_decay: float = 0.8  # for each tag that the book lists before it
+    tag_decay: float = 0.75  # for each tag that the book lists before it
     tag_shrink: float = 20  # books, which keep a tag of a handful from outweighing the rest
-    tag_slack: float = 4  # added to its squared length before it is scaled, so that one common tag says little
+    tag_slack: float = 2  # added to its squared length before it is scaled, so that one common tag says little
     setting_weight: float = 0.5  # of a place, a period or a theme, beside a kind
-    tag_consensus: float = 1.5  # an exponent on the share of the reader's books that have the tag
+    tag_consensus: float = 5  # an exponent on the share of the reader's books that have the tag
 
-    # What a book gains by tags that suit the reader perfectly.
-    tag_boost: float = 4  # times its other votes
-    tag_vote: float = 0.2  # times its popularity, to the power of the next
-    tag_popularity: float = 0.25
-    tag_fade: float = 6  # the liked books on a shelf that halve those two
-    unrated_vote: float = 0.05  # if too few have rated it
-    new_book_vote: float = 0.2  # in its place, if it is too new to have been rated
+    # What a book gains by its tags.
+    tag_vote: float = 12
+    tag_popularity: float = 0.25  # an exponent on its popularity
+    tag_fade: float = 6  # the liked books on a shelf that halve the gain
+    unrated_rank: float = 0.3  # the share of rated books that an unrated one is taken to be more popular than
+    new_book_rank: float = 0.9  # in its place, for a book that may be too new to have been rated
+    unrated_floor: float = 0.02  # the share of its gain that does not fade
 
     # Classic rules, for `method=confidence`.
     classic_shrink: float = 20

@@ -37,6 +37,7 @@ class Voters(NamedTuple):
     liked: Floats  # how much of a liked book it counts as
     for_related: Floats  # the strength of its votes for the same author or series
     for_others: Floats
+    for_tags: Floats  # all liked books by one author have 1 between them
 
 
 class ContentWeights(NamedTuple):
@@ -90,7 +91,7 @@ def voters_of(history: History, features: BookFeatures, curves: Floats, tuning: 
     `curves` holds the strength of one to five stars: first for the same author or series, then for other books.
     """
     size, is_disliked = len(history.book), history.stars <= DISLIKED_UP_TO
-    voters = Voters(history.book, np.empty(size), np.empty(size), np.empty(size))
+    voters = Voters(history.book, *np.empty((4, size)))
     by_author = np.zeros(len(features.books_by.starts))
     dampings = float(tuning.kin_damping), float(tuning.other_damping)
     # To have read a book says something of a taste, but on a short shelf the dislike says more.
@@ -117,6 +118,7 @@ def _weigh_voters(
         rating = 5.0 if math.isnan(stars[row]) else stars[row]
         same_author = max(by_author[author[book]], 1.0)
         voters.liked[row] = share[row] * (rating >= LIKED_FROM)
+        voters.for_tags[row] = voters.liked[row] / same_author
         voters.for_related[row] = share[row] * _on_curve(curves[0], rating) * same_author**-kin_damping
         voters.for_others[row] = share[row] * _on_curve(curves[1], rating) * same_author**-other_damping
 
