@@ -26,7 +26,9 @@ def facts(api, id):
 
 
 def answers(api):
-    return [api.get(path) for id in "bcef" for path in (f"/books/{id}", f"/recommendations?liked={id}&limit=1")]
+    """Each rated book's figures, and what either method offers for it. Scores may move with the catalogue's tags."""
+    paths = [f"/recommendations?limit=1&method={method}&liked=" for method in ("weighted", "confidence")]
+    return [(api.get(f"/books/{id}"), [api.ids(path + id) for path in paths]) for id in "bcef"]
 
 
 @pytest.fixture
@@ -100,7 +102,7 @@ def test_only_a_book_without_ratings_is_deleted(shop):
 
 def test_no_process_answers_from_shifted_positions(shop, connect):
     other, before = connect(), answers(shop)
-    assert [each["items"][0]["book"]["id"] for each in before[1::2]] == list("cbfe")
+    assert [offers for _, offers in before] == [[[id]] * 2 for id in "cbfe"]
     for id in "ad":
         shop.ok("DELETE", f"/books/{id}")
         shop.ok("PUT", f"/books/new-{id}", json={"title": "New"})
