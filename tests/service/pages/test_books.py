@@ -17,6 +17,11 @@ from tests.service.pages.shelves import (
     stars_of,
 )
 
+STALL_CHANGES = """() => {
+    const send = fetch;
+    fetch = (url, options) => (options.method === "PUT" ? new Promise(() => {}) : send(url, options));
+}"""
+
 
 def test_a_rating_by_keyboard_changes_the_lists_and_each_says_why(page, expect, tmp_path):
     open_shelf(page, expect, "ann o'hara")
@@ -131,9 +136,7 @@ def test_back_shows_a_rating_made_on_the_books_page(page, expect, is_slow):
     page.locator("#advice .title").first.click()
     if is_slow:
         page.wait_for_url("**/book?*")
-        page.evaluate(
-            "{ const real = fetch; fetch = (url, how) => how.method === 'PUT' ? new Promise(() => {}) : real(url, how) }; null"
-        )
+        page.evaluate(STALL_CHANGES)
     page.locator("#details").get_by_label("4 stars").click()
     if not is_slow:
         expect(page.locator("#details .is-lit")).to_have_count(4)

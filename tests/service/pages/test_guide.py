@@ -114,7 +114,7 @@ def test_only_a_web_address_becomes_a_link(page, expect):
 
 
 @pytest.mark.parametrize(
-    "address",
+    "target",
     [
         "rankings?tag=spy",
         "authors?page=2",
@@ -124,15 +124,15 @@ def test_only_a_web_address_becomes_a_link(page, expect):
         "book?id=sample-1",
     ],
 )
-def test_each_page_labels_its_controls_and_fits_a_phone(page, expect, address):
-    page.goto(f"/{address}")
+def test_each_page_labels_its_controls_and_fits_a_phone(page, expect, target):
+    page.goto(f"/{target}")
     expect(page.locator("#page .title").first).to_be_visible()
     settle(page, expect)
     assert (page.locator(".error").count(), unlabelled_controls(page), fits_a_phone(page)) == (0, [], True)
 
 
 @pytest.mark.parametrize(
-    ("address", "message"),
+    ("target", "message"),
     [
         ("author?id=qqq", "qqq"),
         ("author", "names no author"),
@@ -140,7 +140,7 @@ def test_each_page_labels_its_controls_and_fits_a_phone(page, expect, address):
         ("rankings?year_to=x", "year_to"),
     ],
 )
-def test_a_wrong_address_is_explained(page, expect, address, message):
+def test_a_wrong_address_is_explained(page, expect, target, message):
     page.refusals = {404, 422}
-    page.goto(f"/{address}")
+    page.goto(f"/{target}")
     expect(page.locator("#page .error")).to_contain_text(message)

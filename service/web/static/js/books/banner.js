@@ -44,9 +44,9 @@ async function describe(task) {
   const answers = await Promise.all([provenance(task), task.get("/me", {}, QUIET)]).catch(() => null);
   if (!answers) return;
   const [{ simulated, notice, credit }, { key }] = answers;
+  if (!simulated && banner.matches(".banner")) showRealRatings(); // they came while this page was left for another
   const mayDownload = simulated && (!key || key.scope === "admin");
-  const offer =
-    "The readers behind this guide are simulated. The real ratings of goodbooks-10k are a download of about 100 MB.";
+  const offer = "The readers behind this guide are simulated. The real ratings of goodbooks-10k take about 100 MB.";
   fill(text, mayDownload ? offer : (notice ?? credit));
   banner.className = simulated ? "banner" : "credit";
   banner.hidden = !text.textContent;
@@ -67,21 +67,25 @@ async function watch(begin) {
     let job = await begin(task);
     const route = path`/jobs/${job.id}`;
     cancelButton.onclick = () => task.call("POST", `${route}/cancel`).catch(() => {}); // the next poll tells
-    swap(startButton, panel);
     while (!job.ended_at) {
+      swap(startButton, panel);
       showProgress(job.progress);
       await pause();
       job = await task.get(route, {}, QUIET);
     }
-    if (job.error) throw new Problem({ detail: `The real ratings were not loaded. ${job.error.detail}` });
+    if (job.state === "failed") throw new Problem({ detail: `The real ratings were not loaded. ${job.error?.detail}` });
     if (job.state !== "succeeded") return;
     while ((await provenance(task)).simulated) await pause();
-    // The sample's books have other ids now.
-    if (location.pathname.endsWith("/book")) location.replace("books");
-    else location.reload();
+    showRealRatings();
   };
   await perform(banner, follow, null);
   swap(panel, startButton);
+}
+
+function showRealRatings() {
+  // The sample's books have other ids now.
+  if (location.pathname.endsWith("/book")) location.replace("books");
+  else location.reload();
 }
 
 /**

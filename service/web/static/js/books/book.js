@@ -12,6 +12,7 @@ import { controls, standing } from "./marks.js";
 /** @import { Entry, Series, Suggestion, Task } from "./types.js" */
 
 const SIMILAR = 9;
+const FURTHER = 4;
 
 /** @param {Task} task */
 async function show(task) {
@@ -23,13 +24,26 @@ async function show(task) {
   fill(part("#lead"), byline(book));
   fill(part("#details"), details(book));
 
-  /** @type {[{items: Suggestion[]}, Series | null]} */
-  const [similar, series] = await Promise.all([
-    task.get(path`/books/${id}/similar`, { limit: SIMILAR }),
+  const route = path`/books/${id}/similar`;
+  /** @type {[{items: Suggestion[]}, {items: Suggestion[]}, Series | null]} */
+  const [similar, further, series] = await Promise.all([
+    task.get(route, { limit: SIMILAR }),
+    task.get(route, { mode: "discover", limit: SIMILAR + FURTHER }, { quiet: true }),
     book.series ? task.get(path`/series/${book.series}`, {}, { quiet: true }) : null,
   ]);
-  const cards = similar.items.map((suggestion) => card(suggestion));
-  fill(part("#chapters"), series && placeIn(series, book), chapter("Its readers also liked", "books", cards));
+  const shown = new Set(similar.items.map((each) => each.book.id));
+  const others = further.items.filter((each) => !shown.has(each.book.id)).slice(0, FURTHER);
+  fill(part("#chapters"), series && placeIn(series, book), marked("Its readers also liked", similar.items));
+  fill(part("#onward"), marked("More by other authors", others));
+}
+
+/**
+ * @param {string} title
+ * @param {Suggestion[]} suggestions
+ */
+function marked(title, suggestions) {
+  const cards = suggestions.map((suggestion) => card(suggestion, standing(suggestion.book)));
+  return chapter(title, "books", cards);
 }
 
 /** @param {Entry} book */
@@ -48,7 +62,6 @@ function details(book) {
     }),
     !book.offered && el("p", { class: "evidence" }, NEVER_OFFERED),
     controls(book),
-    standing(book),
   ];
 }
 

@@ -5,7 +5,7 @@ import { hue } from "../shared/results.js";
 import { count, plural } from "../shared/words.js";
 import { dotted, joined } from "./elements.js";
 import { authorLinks, bookLink, nameLink, tagList } from "./links.js";
-import { shelfButton, standing, stars } from "./marks.js";
+import { readMark, shelfButton, stars } from "./marks.js";
 import { allReasons, why } from "./reasons.js";
 
 /** @import { Book, Entry, Named, Suggestion } from "./types.js" */
@@ -41,7 +41,6 @@ export function card(suggestion, ...more) {
   const spine = hue([...(book.authors[0] ?? "")].reduce((sum, letter) => sum + letter.charCodeAt(0), 0));
   return el("li", { class: "card", style: { "--spine": spine } }, el("h3", {}, bookLink(book)), [
     byline(book),
-    standing(book),
     why(suggestion),
     allReasons(suggestion),
     more,
@@ -52,8 +51,9 @@ export function card(suggestion, ...more) {
  * A book as a guide prints it, with its figures.
  * @param {Entry} book
  * @param {number | null} number Its rank, or its place in a series.
+ * @param {Partial<Book>} unsaid What its byline leaves out, since a heading says it.
  */
-export function listing(book, number) {
+export function listing(book, number, unsaid = {}) {
   const score =
     book.guide_rating && el("b", {}, book.guide_rating.toFixed(2), el("span", { class: "unseen" }, " of 5"));
   return el(
@@ -64,12 +64,12 @@ export function listing(book, number) {
       "div",
       {},
       el("h3", {}, bookLink(book)),
-      byline(book),
+      byline({ ...book, ...unsaid }),
       tagList(book.tags.slice(0, TAGS_SHOWN)),
       evidenceNote(book),
     ),
     el("p", { class: "figures" }, score, " ", el("small", {}, plural(book.ratings, "rating"))),
-    el("div", { class: "controls" }, stars(book), standing(book), shelfButton(book, "want")),
+    el("div", { class: "controls" }, stars(book), readMark(book), shelfButton(book, "want")),
   );
 }
 

@@ -12,7 +12,7 @@ import { shelf } from "./shelf.js";
 
 /** @import { Author, Entry, Series, Suggestion, Task } from "./types.js" */
 
-const SUGGESTIONS = 6;
+const SUGGESTIONS = 5;
 const TAGS_SHOWN = 6;
 const form = part("#page");
 const page = form.dataset.page === "author" ? "author" : "series";
@@ -30,8 +30,7 @@ async function show(task) {
   const by = authors?.length && ["A series by ", joined(authorLinks(authors))];
   fill(part("#lead"), dotted(by, plural(books.length, "book"), books.some((book) => book.offered) && ranked));
   fill(part("#details"), tagList(commonTags(books)), progress(books));
-  const chapters = part("#chapters");
-  fill(chapters, "series" in subject ? worksOf(subject) : inOrder("In reading order", books));
+  fill(part("#chapters"), "series" in subject ? worksOf(subject) : inOrder("In reading order", books));
 
   const query = { liked: `${page}:${name}`, mode: "discover", limit: 4 * SUGGESTIONS };
   /** @type {{items: Suggestion[]}} */
@@ -40,7 +39,7 @@ async function show(task) {
     .filter(({ book }) => shelf.shelfOf(book) !== "hidden")
     .slice(0, SUGGESTIONS)
     .map((suggestion) => card(suggestion, controls(suggestion.book)));
-  chapters.append(chapter(`If you like ${name}`, "books", cards) ?? "");
+  fill(part("#onward"), chapter(`If you like ${name}`, "books", cards));
 }
 
 /** @param {Entry[]} books */
@@ -75,7 +74,7 @@ const inOrder = (title, books) =>
   chapter(
     title,
     "listings",
-    books.map((book) => listing(book, book.series_no)),
+    books.map((book) => listing(book, book.series_no, { series: null })),
   );
 
 /** @param {Author} author Each series, and then the books that are in none. */

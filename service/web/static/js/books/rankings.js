@@ -20,7 +20,7 @@ const SORTS = {
   author: "By author",
 };
 const FACETS = { genre: "Kind", place: "Place", period: "Period", theme: "Theme" };
-const FACET_SHOWN = 12;
+const FACET_SHOWN = 12; // but all of the kinds, which are the main way in
 const YEARS = ["year_from", "year_to"];
 /** @type {Record<string, (value: string) => string>} The filters other than tags, and how each is named. */
 const FILTERS = {
@@ -95,7 +95,7 @@ function facet(title, all) {
       const link = el("a", { href: changed({ tag: [...tags, name] }) }, sentence(name));
       return el("li", {}, link, " ", el("small", {}, count(books)));
     });
-  const rest = links.splice(FACET_SHOWN);
+  const rest = title === FACETS.genre ? [] : links.splice(FACET_SHOWN);
   return (
     links.length > 0 &&
     el(
