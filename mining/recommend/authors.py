@@ -74,7 +74,7 @@ class AuthorIndex:
 
     def name_of(self, author: int) -> str:
         """The name as the author's first book spells it."""
-        book = self._books[members_of(self.books_by, author)[0]]
+        book = self._books[members_of(self.books_by, author).item(0)]
         return next(name for name in book.authors if self._numbers.get(names.author_key(name)) == author)
 
     def id_of(self, author: int) -> str:

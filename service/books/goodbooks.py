@@ -97,6 +97,8 @@ def read_goodbooks(source: Path, max_bytes: int, progress: Progress) -> LoadInpu
             columns["goodreads_id"] = table.names.index("book_id")  # as the first edition names it
         columns.pop("isbn13", None)  # a rounded float
         cells = {role: table.column(index).texts() for role, index in columns.items()}
+        if "authors" in cells:  # every comma parts two people, even in `Lemony Snicket, Seth`
+            cells["authors"] = [cell.replace(", ", "; ") for cell in cells["authors"]]
         books = tidied(books_from(table, range(len(table)), cells))
     own_shelves = [shelves.get(book.goodreads_id or "", {}) for book in books]
     if not (crime := is_crime(own_shelves)).any():

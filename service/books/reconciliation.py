@@ -123,7 +123,8 @@ def is_same_book(old: Book, new: Book) -> bool:
     if old_names and new_names and fuzz.token_set_ratio(old_names, new_names) < 70:
         return False
     lost_subtitle = names.main_title_key(old.title) == new.title_key or names.main_title_key(new.title) == old.title_key
-    return _agree_in_number(old, new) and (lost_subtitle or _have_similar_titles(old, new))
+    is_translated = old.title_key in new.title_keys
+    return _agree_in_number(old, new) and (lost_subtitle or is_translated or _have_similar_titles(old, new))
 
 
 def _versions(stored: StoredBook) -> tuple[Book, ...]:

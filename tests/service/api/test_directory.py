@@ -102,7 +102,7 @@ def test_two_authors_series_of_one_name_are_two(api):
 def test_a_book_that_borrows_a_hero_is_found_but_not_ranked(load, connect):
     load(
         books="id,title,author,year,series\n"
-        + "".join(f"{word},The {word} of Sherlock Holmes,Arthur Doyle,1900,\n" for word in ("Case", "Memoirs", "Return"))
+        + "".join(f"{id},The {id} of Sherlock Holmes,Arthur Doyle,1900,\n" for id in ("Case", "Memoirs", "Return"))
         + "exploits,The Exploits of Sherlock Holmes,Adrian Doyle,1954,\n"
         + "silk,The House of Silk,Anthony Horowitz,2011,Sherlock Holmes\n"
     )

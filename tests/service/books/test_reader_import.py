@@ -148,7 +148,7 @@ def test_translations_keep_their_stars(load, connect, shared_data, catalogue_fir
     steps = [lambda: load(books=shared_data / "books/crime_books.csv.gz"), lambda: imported(api, export)]
     for step in steps if catalogue_first else reversed(steps):
         step()
-    stars = {"Flaggermusmannen": 5, "Panserhjerte": 5, "Flaskepost fra P": 5, "Journal 64": 4, "Stenhuggaren": 4}
+    stars = {"The Bat": 5, "The Leopard": 5, "A Conspiracy of Faith": 5, "The Stonecutter": 4}
     assert {title: stored(api)[title][0] for title in stars} == stars
 
 

@@ -67,3 +67,11 @@ def test_an_import_rates_a_translated_work_and_no_edition_is_offered_again(load,
     assert list(api.ratings("ann").values()) == [5]
     assert api.ids("/readers/ann/recommendations") == ["roach"]
     assert api.ids("/books?sort=year&offered=any") == ["bat" if english else "flagger", "roach"]
+
+
+def test_a_stored_book_keeps_its_ratings_when_a_load_gives_it_its_english_title(load, connect):
+    row = '1,"Flaggermusmannen (Harry Hole, #1)",Jo Nesbø,1997'
+    load(books=f"id,title,author,year\n{row}", ratings="reader,book,rating\nann,1,5")
+    load(books=f"id,title,author,year,goodreads_book_id\n{row},77")
+    [book] = connect().get("/books?sort=title")["items"]
+    assert (book["id"], book["title"], book["ratings"]) == ("1", "The Bat (Harry Hole, #1)", 1)
