@@ -149,7 +149,8 @@ def read_export(sheet: Sheet, max_rows: int) -> ReaderExport:
         authors += names.split_authors(book["more_authors"])
         isbns = map(names.isbn13, _ISBN.findall(";".join((book["isbn13"], book["isbn"], book["isbns"]))))
         distinct = list(dict.fromkeys(filter(None, isbns)))
-        record = Record(book["title"], authors, distinct, book["goodreads_id"] or None, standing)
+        goodreads_id = book["goodreads_id"].removesuffix(".0")  # a column with blanks may be saved as decimals
+        record = Record(book["title"], authors, distinct, goodreads_id or None, standing)
         export.rows.append(ExportRow(record, int(years[row]) or None, book["book_id"]))
     return export
 
