@@ -26,7 +26,7 @@ OF_FITTING = (
 ).split()
 OF_SCORING = (
     "alone_fade kin_damping other_damping confidence_share confidence_fade confidence_shrink rare_pair_scale "
-    "tag_vote tag_consensus tag_fade"
+    "tag_vote tag_consensus tag_fade tag_popularity"
 ).split()
 AIM = {
     "whole shelf": (1.5, 0.75),

@@ -61,16 +61,16 @@ class Tuning:
     # A book's vector of tags, and a reader's.
     tag_decay: float = 0.75  # for each tag that the book lists before it
     tag_shrink: float = 20  # books, which keep a tag of a handful from outweighing the rest
-    tag_slack: float = 2  # added to its squared length before it is scaled, so that one common tag says little
+    tag_slack: float = 5  # added to its squared length before it is scaled, so that one common tag says little
     setting_weight: float = 0.5  # of a place, a period or a theme, beside a kind
     tag_consensus: float = 5  # an exponent on the share of the reader's books that have the tag
 
     # What a book gains by its tags.
-    tag_vote: float = 12
+    tag_vote: float = 9
     tag_popularity: float = 0.25  # an exponent on its popularity
     tag_fade: float = 6  # the liked books on a shelf that halve the gain
-    unrated_rank: float = 0.3  # the share of rated books that an unrated one is taken to be more popular than
-    new_book_rank: float = 0.9  # in its place, for a book that may be too new to have been rated
+    unrated_rank: float = 0.15  # the share of rated books that an unrated one is taken to be more popular than
+    new_book_rank: float = 0.6  # in its place, for a book that may be too new to have been rated
     unrated_floor: float = 0.02  # the share of its gain that does not fade
 
     # Classic rules, for `method=confidence`.
