@@ -44,7 +44,12 @@ def test_each_route_needs_its_scope(api, new_key):
         answers = {each: client.open(each[1], method=each[0], query_string="unknown=1") for each in operations(api)}
         refused[scope] = {each for each, response in answers.items() if response.status_code in (401, 403)}
     assert refused["read"] == {each for each in operations(api) if each[0] != "GET"} - STORES_NOTHING
-    assert (refused["write"], refused["admin"]) == ({("PUT", "/api/v1/books/x")}, set())
+    assert refused["write"] == {
+        ("PUT", "/api/v1/books/x"),
+        ("DELETE", "/api/v1/books/x"),
+        ("POST", "/api/v1/loads/goodbooks"),
+    }
+    assert not refused["admin"]
 
 
 def test_keys_are_listed_and_stored_without_their_secrets(new_key, command, store):
