@@ -7,6 +7,7 @@ from mining.recommend.book import Book
 from mining.recommend.series_names import usual_names
 from service.books.credits import Credits
 from service.books.english_titles import EnglishTitles
+from service.books.sample import sample_books
 
 
 def tidied(books: list[Book]) -> list[Book]:
@@ -15,12 +16,21 @@ def tidied(books: list[Book]) -> list[Book]:
     A book with a Goodreads id stands for a whole work, so it shows the English title and its series' usual name.
     Any other is a user's own edition: it keeps both, and can be found by the English title too.
     """
+    novels = {novel.work: novel for novel in sample_books()}
+    books = [_in_series(book, novels.get(book.work)) for book in books]
     credits, english = Credits(books), EnglishTitles(books)
     series = usual_names({at: book for at, book in enumerate(books) if book.series and book.goodreads_id})
     return [
         _tidied(book, credits.authors_of(book), english.of(book), series.get(at, book.series))
         for at, book in enumerate(books)
     ]
+
+
+def _in_series(book: Book, novel: Book | None) -> Book:
+    """Give a work the series of the sample's `novel`. Goodreads' titles leave out some, such as Sherlock Holmes."""
+    if novel is None or book.series or not book.goodreads_id:
+        return book
+    return replace(book, series=novel.series, series_no=novel.series_no)
 
 
 def _tidied(book: Book, authors: tuple[str, ...], english: str | None, series: str | None) -> Book:

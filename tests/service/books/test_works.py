@@ -54,6 +54,11 @@ def test_a_work_shows_its_english_title_and_a_users_edition_keeps_its_own():
     assert tidied(own)[0].other_titles == ("The Bat",)
 
 
+def test_a_work_takes_the_series_that_the_sample_gives_it():
+    [book] = tidied(from_goodreads("A Study in Scarlet|Arthur Conan Doyle|1887"))
+    assert (book.series, book.series_no) == ("Sherlock Holmes", 1)
+
+
 @pytest.mark.parametrize("offered", ["yes", "no"])
 @pytest.mark.parametrize("english", ["", 'bat,"The Bat (Harry Hole, #1)",Jo Nesbø,1997,eng,yes\n'])
 def test_an_import_rates_a_translated_work_and_no_edition_is_offered_again(load, connect, english, offered):
