@@ -101,6 +101,8 @@ class TitleIndex:
             if (position := self.with_isbn(isbn)) is not None:
                 return TitleMatch(position)
         found = self._titled(title, authors) or (self._mistyped(title, authors) if authors and typos else [])
+        first = tuple(map(names.surname, authors[:1]))  # an adaptation names the novel's author after its own
+        found = [at for at in found if first and self._catalogue.books[at].surnames[:1] == first] or found
         return self._resolved(found, title) if found else TitleMatch(None, self._at_series_place(title, authors))
 
     def find_translated(

@@ -236,7 +236,7 @@ def keep_waiting(connection: Connection, reader_key: int, records: Sequence[Reco
         isbns, goodreads_id = list(dict.fromkeys(each.isbns + held.isbns)), each.goodreads_id or held.goodreads_id
         distinct[each[:2]] = Record(*each[:2], isbns[:_MOST_ISBNS], goodreads_id, held.standing.updated(each.standing))
     forget_waiting(connection, reader_key, distinct.values())
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (reader_key, title, "\n".join(authors), "\n".join(isbns), goodreads_id, *(verdict or (None, None)), shelf)
         for title, authors, isbns, goodreads_id, (verdict, shelf) in distinct.values()
     ]

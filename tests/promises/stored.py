@@ -62,6 +62,8 @@ def _use(call):
     call("POST", "/readers/ann/imports", TO_READ.encode())
     call("DELETE", "/readers/reader-6")
     call("DELETE", "/readers/reader-1/ratings/3")
+    call("DELETE", "/readers/reader-3/ratings/6")
+    call("DELETE", "/books/6")
     parts = {"file": "invoices.csv", "hierarchy": "invoice_hierarchy.csv"}
     form = b"".join(
         f'--part\r\nContent-Disposition: form-data; name="{field}"; filename="{name}"\r\n\r\n'.encode()

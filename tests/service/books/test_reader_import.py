@@ -162,6 +162,12 @@ def test_a_remembered_row_does_not_go_to_another_book_with_its_number(api, load)
     assert stored(api) == {"After the Funeral": NOT_LIKED}
 
 
+def test_a_novel_is_not_mistaken_for_its_adaptation(api, load):
+    load(books="id,title,author\nd,Dracula,Bram Stoker\nm,Dracula (Marvel Illustrated),Roy Thomas; Bram Stoker\n")
+    imported(api, "Title,Author,My Rating\nDracula,Bram Stoker,5\n")
+    assert api.ratings("ann") == {"Dracula": 5}
+
+
 def test_the_command_says_what_matched_and_what_did_not(sample_api, command):
     export = SAMPLES / "goodreads_export.csv"
     printed = command("import", "ann", export).stdout

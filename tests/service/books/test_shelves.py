@@ -130,9 +130,7 @@ def test_the_report_counts_each_book_once(api):
 def test_books_of_other_genres_are_kept_as_evidence(api, command, tmp_path):
     api.ok("PUT", "/books/m", json={"title": "Middlemarch", "offered": False})
     export = tmp_path / "export.csv"
-    export.write_text(
-        HEADER + "Middlemarch,,5,read\nRoseanna,,4,read\nThe Big Sleep,,0,read"
-    )
+    export.write_text(HEADER + "Middlemarch,,5,read\nRoseanna,,4,read\nThe Big Sleep,,0,read")
     assert "3 books: 3 matched (2 in the guide, 1 as evidence)," in command("import", "ann", export).stdout
     assert api.ratings("ann")["Middlemarch"] == 5
 
