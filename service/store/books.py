@@ -62,7 +62,7 @@ def is_empty(connection: Connection) -> bool:
 def has_untagged_sample(connection: Connection) -> bool:
     """Whether there are novels of the sample, and none of them has tags."""
     tags = func.json_array_length(books.c.tags)
-    return connection.scalar(select(func.max(tags)).where(books.c.origin == "sample")) == 0
+    return bool(connection.scalar(select(func.max(tags)).where(books.c.origin == "sample")) == 0)
 
 
 def all_present(connection: Connection, ids: Mapping[int, str]) -> bool:
