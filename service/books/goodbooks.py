@@ -17,7 +17,7 @@ from lockedroom.errors import InvalidError, UnavailableError, quoted
 from lockedroom.unpacking import check_entries, check_unpacked_size, damage_reported, data_files, entry_content
 from mining.recommend.book import Book
 from mining.recommend.columns import book_columns
-from mining.recommend.rows import books_from
+from mining.recommend.rows import books_from, plain_id
 from mining.recommend.shelf_shares import Shelves, is_telling_shelf
 from mining.tables import Column, Sheet, describe_header, find_columns, read_file
 from mining.tables.cells import text_array
@@ -87,7 +87,7 @@ def read_goodbooks(source: Path, max_bytes: int, progress: Progress) -> LoadInpu
     progress("Finding the crime novels", 0, None)
     with named_sheet("tags.csv", parts["tags"], max_bytes) as sheet:
         tag_id, tag_name = _required(sheet, "tag_id", "tag_name")
-        tag_names = dict(zip(tag_id.texts(), tag_name.texts(), strict=True))
+        tag_names = dict(zip(map(plain_id, tag_id.texts()), tag_name.texts(), strict=True))
     with named_sheet("book_tags.csv", parts["book_tags"], max_bytes) as sheet:
         shelves = _shelves(sheet, tag_names)
     with named_sheet("books.csv", parts["books"], max_bytes) as sheet:
@@ -100,7 +100,7 @@ def read_goodbooks(source: Path, max_bytes: int, progress: Progress) -> LoadInpu
         if "authors" in cells:  # every comma parts two people, even in `Lemony Snicket, Seth`
             cells["authors"] = [cell.replace(", ", "; ") for cell in cells["authors"]]
         books = tidied(books_from(table, range(len(table)), cells))
-    own_shelves = [shelves.get(book.goodreads_id or "", {}) for book in books]
+    own_shelves = [shelves.get(plain_id(book.goodreads_id or ""), {}) for book in books]
     if not (crime := is_crime(own_shelves)).any():
         raise InvalidError(f"The tags in {source.name} mark no book as a crime novel.", code="empty_file")
     load_input = _with_sample(books, own_shelves, crime)
@@ -141,12 +141,13 @@ def _shelves(sheet: Sheet, tag_names: Mapping[str, str]) -> dict[str, dict[str, 
     counts = parse_numbers(text_array(count.labels)).values
     if np.isnan(counts).any():
         raise InvalidError(f"The count {quoted(count.labels[np.isnan(counts).argmax()])} is not a number.")
-    names = np.array([tag_names.get(label, "") for label in tag.labels], object)
+    names = np.array([tag_names.get(plain_id(label), "") for label in tag.labels], object)
     rows = np.array([name in _GENRES or is_telling_shelf(name) for name in names], bool)[tag.codes]
-    shelves: dict[str, dict[str, float]] = {label: {} for label in book.labels}
+    ids = list(map(plain_id, book.labels))
+    shelves: dict[str, dict[str, float]] = {id: {} for id in ids}
     found = book.codes[rows].tolist(), names[tag.codes[rows]], counts[count.codes[rows]].tolist()
     for code, name, times in zip(*found, strict=True):
-        own = shelves[book.labels[code]]
+        own = shelves[ids[code]]
         own[name] = max(own.get(name, 0), times)  # a few rows repeat, and a few counts are negative
     return shelves
 

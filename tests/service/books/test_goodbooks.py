@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import pandas as pd
 import pytest
@@ -24,8 +25,10 @@ def test_the_download_offers_the_crime_novels_with_their_subgenres(host, command
     assert [(book["offered"], book["ratings"]) for book in books] == [(True, 2)] * 4 + [(False, 2)] * 2
 
 
-def test_a_folder_of_plain_or_packed_files(load, tmp_path):
-    for name, content in small_files().items():
+def test_a_folder_of_packed_files_as_a_data_frame_saves_them(load, tmp_path):
+    files = small_files()
+    files["book_tags.csv"] = re.sub(r"\d+", r"\g<0>.0", files["book_tags.csv"])
+    for name, content in files.items():
         (tmp_path / f"{name}.gz").write_bytes(gzip.compress(content.encode()))
     assert load(goodbooks=tmp_path)["ratings_added"] == 12
 
