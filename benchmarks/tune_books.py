@@ -23,11 +23,11 @@ FACTORS = (1.5, 1 / 1.5)
 OF_FITTING = (
     "ridge ridge_per_reader reader_damping fit_author_damping author_prior series_prior other_scale unoffered_scale "
     "same_year_bonus popularity_damping"
-).split()
+)
 OF_SCORING = (
     "alone_fade kin_damping other_damping confidence_share confidence_fade confidence_shrink rare_pair_scale "
     "tag_vote tag_consensus tag_fade tag_popularity"
-).split()
+)
 AIM = {
     "whole shelf": (1.5, 0.75),
     "other genres": (0.75, 0.25),
@@ -52,7 +52,7 @@ class Trial:
 
     def figures(self, tuning: Tuning) -> list[tuple[float, float]]:
         """The figures that `AIM` names."""
-        data, for_fitting = self.data, replace(tuning, **{name: getattr(Tuning, name) for name in OF_SCORING})
+        data, for_fitting = self.data, replace(tuning, **{name: getattr(Tuning, name) for name in OF_SCORING.split()})
         model, crime_model = (replace(each, tuning=tuning) for each in self.fitted(for_fitting))
         scorer = standard_scorers(data.catalogue, model)["weighted"]
         parts = other_genres(data), liked_crime_novels(data, 3), liked_crime_novels(data, 1)
@@ -71,7 +71,7 @@ def ndcgs(scorer: Scorer, split: Split, data: BookData) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=OF_FITTING + OF_SCORING, help="the constants to vary")
+    parser.add_argument("names", nargs="*", default=f"{OF_FITTING} {OF_SCORING}".split(), help="the constants to vary")
     parser.add_argument("--splits", type=int, default=2)
     arguments = parser.parse_args()
     data, crime = whole_shelf_data(), crime_data()

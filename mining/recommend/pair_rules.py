@@ -101,7 +101,9 @@ def fit_pair_rules(ratings: Ratings, catalogue: Catalogue, tuning: Tuning) -> tu
     known = _Books(offered, regressed, energy + ridge, damping, likes, quota, *traits)
     options = _WeightOptions(*(float(getattr(tuning, name)) for name in _WeightOptions._fields))
     rules = PairRules.empty(books, quota.sum())
-    _choose_rules(by_reader, by_book, weights, alone, known, options, _Targets.empty(books, quota.max(initial=0)), rules)
+    _choose_rules(
+        by_reader, by_book, weights, alone, known, options, _Targets.empty(books, quota.max(initial=0)), rules
+    )
     return PairRules(rules.starts, *(column[: rules.starts[-1]] for column in rules[1:])), regressed
 
 

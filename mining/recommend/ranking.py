@@ -16,7 +16,7 @@ from mining.recommend.tuning import Tuning
 from mining.recommend.votes import DISLIKED_UP_TO, Blend, History, Scores, Voters
 
 _BOOKS_PER_AUTHOR = 2
-_AVERSION = 4  # a book with the very tags of a disliked one keeps a fiftieth of its popularity
+_AVERSION = 3  # the book whose tags are most like the disliked ones keeps a twentieth of its popularity
 _BELOW_ANY_RULE = 1e-6  # scales the reasons that `confidence` falls back on
 
 
@@ -86,7 +86,7 @@ class Ranker:
         """Varied, well-liked books that are unlike those which the reader disliked."""
         disliked = history.book[history.stars <= DISLIKED_UP_TO]
         likeness = self._tags.of_books(self._tags.taste(disliked, np.ones(len(disliked))))
-        return np.asarray(self._diversified_popularity * np.exp(-_AVERSION * likeness), np.float64)
+        return np.asarray(self._diversified_popularity * np.exp(-_AVERSION * likeness / (likeness.max() or 1)))
 
     def rank(self, history: History, eligible: Flags, limit: int, method: Method, mode: Mode) -> list[Recommendation]:
         """Recommend the best of the `eligible` books. That array is changed in place."""

@@ -34,6 +34,7 @@ class TagAffinity:
         self._starts = starts_of(index.book, len(catalogue))
         self._consensus = tuning.tag_consensus
         holders = np.bincount(index.tag[offered], minlength=len(self._names))
+        self._usual = holders / (np.count_nonzero(catalogue.offered) + tuning.tag_shrink)
         rarity = np.log(1 + np.count_nonzero(catalogue.offered) / (holders + tuning.tag_shrink))
         by_kind = np.array([1 if kind_of(name) == "genre" else tuning.setting_weight for name in self._names])
         rank = np.arange(len(index.tag)) - self._starts[index.book]
@@ -42,12 +43,15 @@ class TagAffinity:
         self._of_offered = index.book[offered], index.tag[offered], self._weight[offered]
 
     def taste(self, books: Ints, strength: Floats) -> Floats:
-        """The weight of each tag for a reader of these books. A tag stands out if most of them, and several, have it."""
+        """The weight of each tag for a reader of these books.
+
+        A tag stands out if several of them have it, and far more of them than of all books.
+        """
         sizes = self._starts[books + 1] - self._starts[books]
         rows = np.repeat(self._starts[books + 1] - sizes.cumsum(), sizes) + np.arange(sizes.sum())
         tags, share = self._tag[rows], np.repeat(strength / (strength.sum() + 1), sizes)
         mean, held = (np.bincount(tags, each, len(self._names)) for each in (share * self._weight[rows], share))
-        return np.asarray(mean * held**self._consensus, np.float64)
+        return np.asarray(mean * ((held - self._usual) / (1 - self._usual)).clip(0) ** self._consensus, np.float64)
 
     def of_books(self, taste: Floats) -> Floats:
         """How well each offered book suits a taste, from 0 to 1."""
@@ -57,6 +61,7 @@ class TagAffinity:
     def shared(self, book: int, taste: Floats, own: list[int]) -> SharedTags:
         """Explain why a book suits the taste of the reader who liked the books `own`."""
         rows = self._rows(book)
+        own = [each for each in own if each != book]
         parts = sorted(zip((-taste[self._tag[rows]] * self._weight[rows]).tolist(), self._tags(book), strict=True))
         tags = [tag for part, tag in parts[:_MOST_NAMED] if part <= _LEAST_SHARE * parts[0][0]]
         books = list(islice((each for each in own if tags[0] in self._tags(each)), _MOST_NAMED))

@@ -48,7 +48,7 @@ class Tuning:
 
     # Plain confidence, which helps most when a reader has liked few books.
     confidence_share: float = 0.5
-    confidence_fade: float = 3  # the liked books past which that share falls, by their square
+    confidence_fade: float = 2.2  # the liked books past which that share falls, by their square
     confidence_shrink: float = 20
 
     # Content-based votes and popularity, which need no rules.
@@ -62,13 +62,13 @@ class Tuning:
     tag_decay: float = 0.75  # for each tag that the book lists before it
     tag_shrink: float = 20  # books, which keep a tag of a handful from outweighing the rest
     tag_slack: float = 5  # added to its squared length before it is scaled, so that one common tag says little
-    setting_weight: float = 0.5  # of a place, a period or a theme, beside a kind
+    setting_weight: float = 0.65  # of a place, a period or a theme, beside a kind
     tag_consensus: float = 5  # an exponent on the share of the reader's books that have the tag
 
     # What a book gains by its tags.
-    tag_vote: float = 9
+    tag_vote: float = 11
     tag_popularity: float = 0.25  # an exponent on its popularity
-    tag_fade: float = 6  # the liked books on a shelf that halve the gain
+    tag_fade: float = 3.5  # the liked books on a shelf that halve the gain
     unrated_rank: float = 0.15  # the share of rated books that an unrated one is taken to be more popular than
     new_book_rank: float = 0.6  # in its place, for a book that may be too new to have been rated
     unrated_floor: float = 0.02  # the share of its gain that does not fade

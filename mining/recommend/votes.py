@@ -147,9 +147,7 @@ def _capacity(starts: Ints, books: Ints) -> int:
 
 
 @kernel
-def weighted_votes(
-    voters: Voters, rules: PairRules, likes: Ints, author: Ints, series: Ints, blend: Blend
-) -> Votes:
+def weighted_votes(voters: Voters, rules: PairRules, likes: Ints, author: Ints, series: Ints, blend: Blend) -> Votes:
     """Cast the votes of `method=weighted`: a blend of each rule's two fitted weights and its confidence."""
     votes = np.empty(_capacity(rules.starts, voters.book), VOTE)
     size = 0

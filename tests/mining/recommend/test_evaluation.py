@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
-from benchmarks.book_data import crime_data
+from benchmarks.book_data import crime_data, whole_shelf_data
+from benchmarks.book_tastes import kept_to_kind, liked_crime_novels, other_genres, seeing
 from mining.recommend.evaluation import hold_out, measure, ndcg, standard_scorers
 from mining.recommend.fitting import fit_model
+from mining.recommend.ranking import Ranker
 from mining.recommend.ratings import Ratings
 
 
@@ -30,3 +32,19 @@ def test_popularity_scores_as_published_and_weighted_rules_reach_their_targets(d
     assert figures["confidence"]["ndcg"] >= 0.36
     assert figures["weighted"]["ndcg"] >= 0.476
     assert figures["weighted"]["new_author_ndcg"] >= 0.240
+
+
+@pytest.mark.slow
+def test_whole_shelves_and_short_ones_reach_their_targets(shared_data):
+    data = whole_shelf_data()
+    model = fit_model(data.test.known, data.catalogue, only_weighted=True)
+
+    def figures(model, part=None):
+        scorer = standard_scorers(data.catalogue, model)["weighted"]
+        return measure(seeing(scorer, part) if part else scorer, data.test, data.catalogue, data.complete).means()
+
+    whole = figures(model)
+    assert (whole["ndcg"] >= 0.5, whole["new_author_ndcg"] >= 0.27) == (True, True)
+    assert figures(model, other_genres(data))["ndcg"] >= 0.22
+    assert figures(model, liked_crime_novels(data, 3))["ndcg"] >= 0.32
+    assert np.mean(list(kept_to_kind(Ranker(data.catalogue, model), data, seed=0).values())) >= 4.5

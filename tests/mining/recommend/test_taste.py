@@ -1,0 +1,115 @@
+"""Tags, dislikes, and liked authors and series."""
+
+import pandas as pd
+import pytest
+
+from mining import Recommender
+from tests.errors import raises
+from tests.mining.recommend.test_recommender import books_of, histories, titles
+
+NORDIC = ["The Snowman", "Faceless Killers", "Jar City"]
+
+
+def tag_weights(answer):
+    return {
+        item["book"]["id"]: reason["weight"]
+        for item in answer["items"]
+        for reason in item["because"]
+        if reason["kind"] == "tag"
+    }
+
+
+def test_tags_and_years_filter(recommender, frames):
+    books = frames[1]
+    wanted = books[books.tags.map({"spy", "Cold War"}.issubset) & books.year.between(1960, 1974)]
+    answer = recommender.recommend(tag=["Espionage", "cold war"], year_from=1960, year_to=1974, mode="ranked", limit=99)
+    assert sorted(book["id"] for book in books_of(answer)) == sorted(wanted.id) != []
+    with raises("unknown_tag"):
+        recommender.recommend(tag="spyy")
+
+
+def test_a_tag_reason_names_tags_that_the_book_shares_with_liked_ones(recommender, frames):
+    tags, seen = frames[1].set_index("id").tags, 0
+    for given in histories(frames[1]):
+        for item in recommender.recommend(given)["items"]:
+            for reason in (each for each in item["because"] if each["kind"] == "tag"):
+                assert reason["tags"] and reason["antecedent"]
+                for own in reason["antecedent"]:
+                    assert set(reason["tags"]) <= set(tags[own["id"]]) & set(item["book"]["tags"])
+                    assert (own["rating"] or 5) >= 4
+                seen += 1
+    assert seen > 50
+
+
+def test_the_weight_of_tags_fades_as_a_shelf_of_one_kind_grows(recommender, frames):
+    books = frames[1]
+    classics = list(books[books.tags.map(lambda tags: "golden age" in tags)].id)
+
+    def weight(liked):
+        return tag_weights(recommender.recommend(liked, among=classics[:1], mode="ranked")).get(classics[0], 0)
+
+    assert len(classics) >= 30
+    assert weight(classics[1:]) < weight(classics[1::10]) / 10
+
+
+@pytest.mark.parametrize("shelf", [NORDIC, NORDIC[:1]])
+def test_a_new_book_is_offered_to_readers_of_its_kind_and_to_no_others(frames, shelf):
+    new = {"id": "new", "title": "Thaw", "authors": ["A Newcomer"], "year": 2026, "tags": ["scandi noir"]}
+    grown = Recommender.fit(frames[0], pd.concat([frames[1], pd.DataFrame([new])]))
+    assert "new" in tag_weights(grown.recommend(shelf, mode="discover", limit=60 // len(shelf)))
+    assert "Thaw" not in titles(grown.recommend(["The Big Sleep", "The Maltese Falcon"], limit=100))
+
+
+@pytest.mark.parametrize("stars", [1, 2])
+@pytest.mark.parametrize("book", ["Gone Girl", "The Snowman", "The Big Sleep"])
+def test_few_stars_lead_away_from_where_five_lead(recommender, book, stars):
+    loved, loathed = (set(titles(recommender.recommend({book: each}))) for each in (5, stars))
+    assert len(loathed) == 10
+    assert len(loved & loathed) <= 1
+
+
+@pytest.mark.parametrize("name", ["Agatha Christie", "agatha cristie", "christie", "author:agatha-christie"])
+def test_an_author_can_be_liked(recommender, name):
+    answer = recommender.recommend(name)
+    assert answer["matched"] == [{"book": name, "id": "agatha-christie", "title": "Agatha Christie", "kind": "author"}]
+    assert sum("golden age" in book["tags"] for book in books_of(answer)) >= 7
+    assert sum(book["authors"] == ["Agatha Christie"] for book in books_of(answer)) == 2
+    others = books_of(recommender.recommend(name, mode="discover"))
+    assert len(others) == 10 and all(book["authors"] != ["Agatha Christie"] for book in others)
+
+
+@pytest.mark.parametrize("name", ["Martin Beck", "series:martin beck", "Series: Martin Bek"])
+def test_a_series_can_be_liked_and_is_offered_from_its_start(recommender, name):
+    answer = recommender.recommend(name, mode="continue")
+    assert [(each["kind"], each["title"]) for each in answer["matched"]] == [("series", "Martin Beck")]
+    assert titles(answer) == ["Roseanna"]
+
+
+def test_no_book_is_its_own_reason(recommender):
+    for item in recommender.recommend("Agatha Christie", mode="ranked", limit=30)["items"]:
+        assert all(own["id"] != item["book"]["id"] for reason in item["because"] for own in reason["antecedent"])
+
+
+def test_an_author_can_be_disliked(recommender):
+    offered = books_of(recommender.recommend({"author:Christie": 1, "Whose Body?": 5}, limit=300))
+    assert "Dorothy L. Sayers" in offered[0]["authors"] + offered[1]["authors"] + offered[2]["authors"]
+    assert all(book["authors"] != ["Agatha Christie"] for book in offered)
+
+
+def test_a_title_comes_before_a_name_and_a_shared_surname_is_not_guessed():
+    books = pd.DataFrame(
+        [("1", "Laura", "Vera Caspary", None), ("2", "Fog", "Ann Laura", "Laura"), ("3", "Sleet", "Bo Caspary", None)],
+        columns=["id", "title", "authors", "series"],
+    )
+    recommender = Recommender.fit(pd.DataFrame({"reader": [1], "book": ["1"]}), books)
+    answer = recommender.recommend(["Laura", "author:Laura", "series:Laura", "Caspary", "author:Nobody"])
+    assert [(each.get("kind"), each["id"]) for each in answer["matched"]] == [
+        (None, "1"),
+        ("author", "ann-laura"),
+        ("series", "laura"),
+    ]
+    assert [(each["reason"], {book["id"] for book in each["candidates"]}) for each in answer["unmatched"]] == [
+        ("ambiguous", {"1", "3"}),
+        ("unknown", set()),
+    ]
+    assert recommender.recommend({"Ann Laura": 5})["matched"] == []
