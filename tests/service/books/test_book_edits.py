@@ -58,18 +58,17 @@ def test_what_was_got_can_be_sent_back(api, store):
     assert sql(store, "SELECT id FROM books WHERE edited IS NOT NULL") == []
 
 
-@pytest.mark.parametrize(
-    "fault",
-    [
-        *({"url": url} for url in ("javascript:alert(1)", "//example.org", "ftp://example.org", "https://", "none")),
-        *({"tags": tags} for tags in ("spy", [""], ["x" * 101], ["spy"] * 51, None)),
-        {"offered": "no"},
-        {"description": "x" * 10_001},
-    ],
-)
-def test_a_wrong_fact_is_refused_by_name(api, fault):
-    problem = api.send("PUT", "/books/1", json={"title": "One", **fault}).json
-    assert (problem["status"], problem["detail"].startswith(*fault)) == (422, True)
+def test_a_wrong_fact_is_refused_by_name(api):
+    faults = {
+        "url": ["javascript:alert(1)", "//example.org", "ftp://example.org", "https://", "none"],
+        "tags": ["spy", [""], ["x" * 101], ["spy"] * 51, None],
+        "offered": ["no"],
+        "description": ["x" * 10_001],
+    }
+    for name, values in faults.items():
+        for value in values:
+            problem = api.send("PUT", "/books/1", json={"title": "One", name: value}).json
+            assert (problem["status"], problem["detail"].startswith(name)) == (422, True), value
 
 
 @pytest.mark.parametrize("options", [(), ("--replace",)])

@@ -71,14 +71,14 @@ def test_a_rating_takes_a_book_off_the_want_shelf_only(api):
     assert (api.ids("/readers/ann/shelves"), api.ids("/readers/bo/shelves")) == (["3", "4"], ["1"])
 
 
-@pytest.mark.parametrize("options", ["mode=mixed", "mode=ranked", "mode=discover", "method=confidence"])
-def test_a_hidden_book_is_never_offered_and_a_wanted_one_is(api, options):
-    path = f"/readers/ann/recommendations?{options}"
-    api.rate("ann", 1, 5)
-    first, second, *_ = api.ids(path)
-    shelve(api, first, "hidden")
-    shelve(api, second, "want")
-    assert (first in api.ids(path), second in api.ids(path)) == (False, True)
+def test_a_hidden_book_is_never_offered_and_a_wanted_one_is(api):
+    for reader, options in enumerate(["mode=mixed", "mode=ranked", "mode=discover", "method=confidence"]):
+        path = f"/readers/{reader}/recommendations?{options}"
+        api.rate(reader, 1, 5)
+        first, second, *_ = api.ids(path)
+        shelve(api, first, "hidden", reader)
+        shelve(api, second, "want", reader)
+        assert (first in api.ids(path), second in api.ids(path)) == (False, True)
 
 
 def test_shelved_books_outlast_loads(sample_api, load):
