@@ -33,7 +33,7 @@ def id_of(page, title):
 
 
 def stars_of(page, name):
-    return {each["book"]["id"]: each["rating"] for each in items(page, f"/readers/{name}/ratings")}
+    return {each["book"]["id"]: each["rating"] for each in items(page, f"/readers/{name}/ratings?limit=1000")}
 
 
 def shelves_of(page, name):

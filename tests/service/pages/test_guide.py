@@ -34,7 +34,7 @@ def test_a_ranking_is_narrowed_sorted_and_paged_by_its_address(page, expect):
     shows(f"{query}&cursor=25", 26)
 
     page.get_by_label("Published from").fill("1990")
-    page.get_by_label("until").fill("1999")
+    page.get_by_role("spinbutton", name="until").fill("1999")
     page.keyboard.press("Enter")
     shows(f"{query}&year_from=1990&year_to=1999", 1)
     page.get_by_role("link", name="Remove Police procedural").click()

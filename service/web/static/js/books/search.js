@@ -23,7 +23,7 @@ async function search(task) {
   const named = async (route, page) => {
     /** @type {{items: Named[]}} */
     const { items } = await task.get(route, { q, offered: "any", limit: NAMES_SHOWN }, { quiet: true });
-    return items.map((item) => el("li", {}, nameAndSize(page, item)));
+    return items.map((item) => ({ page, item }));
   };
   const [books, authors, series] = await Promise.all([
     task.get("/books", { q, offered: "any", limit: BOOKS_SHOWN }),
@@ -31,7 +31,13 @@ async function search(task) {
     named("/series", "series"),
   ]);
   const isEmpty = !books.items.length && !authors.length && !series.length;
-  fill(nameList, authors, series);
+  // The words of a series find its author too, who must not come before it.
+  const isNamed = (/** @type {Named} */ { name }) => Number(name.toLowerCase().includes(q.toLowerCase()));
+  const names = [...authors, ...series].sort((a, b) => isNamed(b.item) - isNamed(a.item));
+  fill(
+    nameList,
+    names.map(({ page, item }) => el("li", {}, nameAndSize(page, item))),
+  );
   fill(bookList, isEmpty && nothing("No book, author or series has those words."), books.items.map(foundLine));
   const href = address("rankings", { q, offered: "any" });
   fill(rest, books.next && el("a", { href }, `All ${plural(books.total, "book")} with these words`));
