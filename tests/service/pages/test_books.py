@@ -115,7 +115,6 @@ def test_the_report_lists_what_matched_counts_a_book_once_and_goes_with_a_refuse
     assert report.locator("details").all_text_contents() == [
         "1 matchedGone Girl 2 stars",
         "1 not in the catalogueQqq Www",
-        "1 not read yetThe Firm",
         "1 under “Want to read”The Firm",
     ]
     page.get_by_role("radio", name="Want to read").check()

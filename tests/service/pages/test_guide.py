@@ -80,7 +80,7 @@ def test_names_lead_from_a_book_to_its_series_and_author_with_what_was_read(page
     in_order.get_by_role("link", name="Harry Hole").click()
     series = page.request.get("/api/v1/series/harry-hole").json()["books"]
     expect(page.locator("#progress")).to_have_text(
-        f"You have read 2 of {len(series)}. The first that you have not read is {series[1]['title']}."
+        f"You have read 2 of {len(series)}. Next for you is {series[1]['title']}."
     )
     assert page.url.endswith("/series?id=harry-hole")
     assert books_in(page.locator("#chapters")) == [book["id"] for book in series]

@@ -30,11 +30,11 @@ export function importReport({ rows, books, evidence, matched, wanted, hidden, u
   const links = (shelved) => shelved.map((book) => bookLink(book));
   return [
     el("p", {}, `${count(matched.length)} of ${plural(books, "book")} in your export ${verb} now on the shelf.`),
-    evidence > 0 && note(`Other genres, which only show your taste: ${count(evidence)}.`),
+    evidence > 0 && note(`That includes ${plural(evidence, "book")} of other genres, as evidence of your taste.`),
+    unread.length > 0 && note(`You have yet to read ${plural(unread.length, "book")}.`),
     rows > books && note("A book that is listed more than once counts once, with the last stars given."),
     group("matched", matched.map(matchedRow)),
     group("not in the catalogue", unmatched.map(unmatchedRow)),
-    group("not read yet", unread),
     group("under “Want to read”", links(wanted)),
     group("under “Not interested”", links(hidden)),
   ];

@@ -61,7 +61,7 @@ function progress(books) {
     fill(
       text,
       read > 0 && `You have read ${count(read)} of ${count(books.length)}. `,
-      next && [read ? "The first that you have not read is " : "Begin with ", bookLink(next), "."],
+      next && [read ? "Next for you is " : "Begin with ", el("cite", {}, bookLink(next, "cited")), "."],
     );
   });
 }

@@ -50,7 +50,7 @@ function inWords(reason, book) {
       return ["It is by the author of ", titles, "."];
     case "tag": {
       const tags = joined((reason.tags ?? []).map((tag) => tagLink(tag)));
-      return ["It is of a kind with ", titles.length ? titles : "books that you liked", ": ", tags, "."];
+      return ["It shares tags with ", titles.length ? titles : "books that you liked", ": ", tags, "."];
     }
     case "subgenre": {
       const kind = el("a", { href: address("rankings", { subgenre: book.subgenre }) }, book.subgenre);

@@ -34,7 +34,7 @@ const folded = (text) =>
     .replace(/[\p{M}\p{P}]/gu, "")
     .replace(/[^ -~]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
 
-/** @param {string} name The books of a list, newest first. */
+/** @param {string} name The books of a list: those just added, and then by title. */
 function booksOf(name) {
   const items = name === "read" ? [...shelf.ratings.values()] : [...shelf.shelved.values()];
   return items.flatMap(({ book }) => (name === "read" || shelf.shelfOf(book) === name ? [book] : [])).reverse();

@@ -13,7 +13,7 @@ const UNCONFIRMED = "unconfirmedChange";
 
 /** It sends "change" whenever its books may differ. */
 class Shelf extends EventTarget {
-  /** @type {Map<string, Rating>} By book id, oldest first. */
+  /** @type {Map<string, Rating>} By book id: from Z to A, and then those added on this page. */
   ratings = new Map();
   /** @type {Map<string, {book: Book, shelf: ShelfName}>} The books that are wanted or hidden, likewise. */
   shelved = new Map();
@@ -41,6 +41,7 @@ class Shelf extends EventTarget {
     /** @param {string} list */
     const byBook = async (list) => {
       const items = exists ? await getAll(path`/readers/${name}/${list}`, {}, options) : [];
+      items.sort((a, b) => b.book.title.localeCompare(a.book.title));
       return new Map(items.map((item) => [item.book.id, item]));
     };
     const [ratings, shelved] = await Promise.all([byBook("ratings"), byBook("shelves")]);
