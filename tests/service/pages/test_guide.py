@@ -85,6 +85,8 @@ def test_names_lead_from_a_book_to_its_series_and_author_with_what_was_read(page
     assert page.url.endswith("/series?id=harry-hole")
     assert books_in(page.locator("#chapters")) == [book["id"] for book in series]
 
+    expect(page.locator("#onward .why").first).to_contain_text(re.compile("|".join(book["title"] for book in series)))
+
     page.locator("#lead").get_by_role("link", name="Jo Nesbø").click()
     onward = page.get_by_role("region", name="If you like Jo Nesbø")
     expect(onward).to_be_visible()
@@ -93,6 +95,15 @@ def test_names_lead_from_a_book_to_its_series_and_author_with_what_was_read(page
     assert sorted(books_in(page.locator("#chapters"))) == sorted(ids(page, "author=Jo Nesbø"))
     onward.locator(".why cite a").first.click()
     expect(page.locator("#lead .byline")).to_contain_text("Jo Nesbø")
+
+
+def test_two_series_of_one_name_are_kept_apart(page, expect):
+    for author in ("Una First", "Sid Second"):
+        page.request.put(f"/api/v1/books/{author}", data={"title": f"{author}'s (Twins, #1)", "authors": [author]})
+    page.goto("/book?id=Sid Second")
+    expect(page.locator(".sequence li")).to_have_text(["1Sid Second's"])
+    page.locator("#lead").get_by_role("link", name="Twins").click()
+    expect(page.locator("#chapters .title")).to_have_text(["Sid Second's"])
 
 
 def test_a_books_tags_and_description_stay_text_and_its_link_leads_out(page, expect):

@@ -4,7 +4,7 @@ import { el } from "../shared/dom.js";
 import { hue } from "../shared/results.js";
 import { count, plural } from "../shared/words.js";
 import { dotted, joined } from "./elements.js";
-import { authorLinks, bookLink, nameLink, tagList } from "./links.js";
+import { address, authorLinks, bookLink, nameLink, tagList } from "./links.js";
 import { readMark, shelfButton, stars } from "./marks.js";
 import { allReasons, why } from "./reasons.js";
 
@@ -15,7 +15,8 @@ export const NEVER_OFFERED = "Never suggested, but your rating counts as evidenc
 
 /** @param {Book} book */
 export function byline({ authors, year, series, series_no }) {
-  const place = series && [nameLink("series", series), series_no !== null && `\u00a0#${series_no}`];
+  const href = address("series", { id: series, by: authors[0] });
+  const place = series && [el("a", { href }, series), series_no !== null && `\u00a0#${series_no}`];
   return el("small", { class: "byline" }, dotted(authors.length && joined(authorLinks(authors)), year, place));
 }
 

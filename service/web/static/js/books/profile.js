@@ -8,6 +8,7 @@ import { chapter, dotted, joined, part } from "./elements.js";
 import { entitle, start } from "./frame.js";
 import { address, asked, authorLinks, bookLink, nameLink, tagList } from "./links.js";
 import { controls, followingShelf } from "./marks.js";
+import { findSeries } from "./series.js";
 import { shelf } from "./shelf.js";
 
 /** @import { Author, Entry, Series, Suggestion, Task } from "./types.js" */
@@ -22,7 +23,7 @@ async function show(task) {
   const id = asked.get("id");
   if (!id) throw new Problem({ detail: `This address names no ${page}. Search for one.` });
   /** @type {Author | Series} */
-  const subject = await task.get(page === "author" ? path`/authors/${id}` : path`/series/${id}`);
+  const subject = await (page === "author" ? task.get(path`/authors/${id}`) : findSeries(task, id, asked.get("by")));
   const { name, authors, books } = subject;
   history.replaceState(null, "", address(page, { id: subject.id }));
   entitle(name);
@@ -32,7 +33,7 @@ async function show(task) {
   fill(part("#details"), tagList(commonTags(books)), progress(books));
   fill(part("#chapters"), "series" in subject ? worksOf(subject) : inOrder("In reading order", books));
 
-  const query = { liked: `${page}:${name}`, mode: "discover", limit: 4 * SUGGESTIONS };
+  const query = { liked: `${page}:${subject.id}`, mode: "discover", limit: 4 * SUGGESTIONS };
   /** @type {{items: Suggestion[]}} */
   const { items } = await task.get("/recommendations", query);
   const cards = items
