@@ -46,7 +46,7 @@ def whole_shelf_ease(data: BookData, ratings: Ratings, books: int, *, ridge: flo
     inputs = ratings.matrix(np.where(ratings.liked(), 1, 0.5), books)[:, kept]
     precision = np.linalg.inv((inputs.T @ inputs).toarray() + np.diag(np.where(data.crime[kept], ridge, other_ridge)))
     weights = np.zeros((books, books), np.float32)
-    weights[np.ix_(kept, kept)] = np.eye(len(kept)) - precision / np.diag(precision)
+    weights[np.ix_(kept, kept)] = (np.eye(len(kept)) - precision / np.diag(precision)) * data.crime[kept]
     return lambda _, history: np.where(is_liked(history.stars), 1, 0.5) @ weights[history.book]
 
 
@@ -71,9 +71,14 @@ def als(ratings: Ratings, books: int, *, factors: int, ridge: float, alpha: floa
     return lambda reader, _: model.item_factors @ model.user_factors[reader]
 
 
-def ours(data: BookData, method: str, **constants: float) -> Fitter:
-    tuning = Tuning(**constants)
-    return lambda ratings, _: standard_scorers(data.catalogue, fit_model(ratings, data.catalogue, tuning))[method]
+def ours(data: BookData, method: str, *, only_the_split: bool = True, **constants: float) -> Fitter:
+    """Our scorer. The sample's further crime novels are offered too, though the split hides no rating of theirs."""
+
+    def fit(ratings: Ratings, _: int) -> Scorer:
+        scorer = standard_scorers(data.catalogue, fit_model(ratings, data.catalogue, Tuning(**constants)))[method]
+        return (lambda reader, history: scorer(reader, history) * data.crime) if only_the_split else scorer
+
+    return fit
 
 
 def from_crime_alone(data: BookData, fit: Fitter) -> Fitter:
@@ -86,6 +91,7 @@ def whole_shelf_contenders(data: BookData) -> dict[str, list[Fitter]]:
     grid = [{"ridge": ridge, "other_ridge": other} for ridge in (30, 60, 120) for other in (250, 500, 1000, 2000)]
     return {
         "weighted": [ours(data, "weighted")],
+        "weighted, ranking every offered book": [ours(data, "weighted", only_the_split=False)],
         "EASE, tuned": [partial(whole_shelf_ease, data, **settings) for settings in grid],
         "EASE": [partial(whole_shelf_ease, data, ridge=60, other_ridge=1000)],
         "weighted, from crime ratings alone": [from_crime_alone(data, ours(data, "weighted"))],
@@ -97,13 +103,18 @@ def whole_shelf_contenders(data: BookData) -> dict[str, list[Fitter]]:
 def other_genre_contenders(data: BookData) -> dict[str, list[Fitter]]:
     return {
         "weighted": [ours(data, "weighted")],
+        "weighted, ranking every offered book": [ours(data, "weighted", only_the_split=False)],
         "centred ridge": [partial(centred_ridge, data, ridge=ridge) for ridge in (100, 200, 400, 800, 1600)],
         "popularity": [ours(data, "popularity")],
     }
 
 
 def three_book_contenders(data: BookData) -> dict[str, list[Fitter]]:
-    return {"weighted": [ours(data, "weighted")], "weighted, without tags": [ours(data, "weighted", tag_vote=0)]}
+    return {
+        "weighted": [ours(data, "weighted")],
+        "weighted, without tags": [ours(data, "weighted", tag_vote=0)],
+        "EASE": [partial(whole_shelf_ease, data, ridge=60, other_ridge=1000)],
+    }
 
 
 def crime_contenders(data: BookData) -> dict[str, list[Fitter]]:

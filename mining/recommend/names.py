@@ -23,7 +23,7 @@ _LABEL = re.compile(
     r"(?<!\s)\s*[:\u2013\u2014]\s+an? .{0,100}\b(novel|mystery|thriller|investigation)\b.*$", re.IGNORECASE | re.DOTALL
 )
 _SERIES_PLACE = re.compile(
-    r"(?P<name>.*?)(?<![\s,:])[\s,:]*(?:#|\b(?:book|no\.|vol\.?|volume) )(?P<first>\d+(?:\.\d+)?)"
+    r"(?P<name>.*?)(?<![\s,:])[\s,:]*(?:#|\b(?:book|no\.|vol\.?|volume) (?!\d+ [^#]{0,200}#))(?P<first>\d+(?:\.\d+)?)"
     r"(?:\s*[-\u2013]\s*#?(?P<last>\d+(?:\.\d+)?))?",
     re.IGNORECASE,
 )

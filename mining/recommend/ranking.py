@@ -39,6 +39,15 @@ class Ranker:
     def _diversified_popularity(self) -> Floats:
         return _diversified(self._popularity, self.catalogue)
 
+    @cached_property
+    def _translated(self) -> tuple[Ints, Ints]:
+        """The books that have an English edition and are not one, and that edition of each."""
+        work, is_english = self.catalogue.features.work, self.catalogue.english_edition & self.catalogue.offered
+        english = np.full(len(work), NONE)
+        english[work[is_english]] = np.flatnonzero(is_english)
+        foreign = np.flatnonzero(~is_english & (english[work] != NONE))
+        return foreign, english[work[foreign]]
+
     def score(self, history: History, method: Method) -> Scores:
         """Score every book from the reader's history: by rules, author, series, tags, sub-genre and popularity."""
         model, tuning, features = self.model, self.model.tuning, self.catalogue.features
@@ -105,6 +114,8 @@ class Ranker:
         if mode == "ranked":
             return reranking.top_n(eligible, scores.total, features, limit, 0, history.book[:0]), scores.total, None
         reranking.exclude_other_editions(eligible, history.read, features.work, features.omnibus)
+        foreign, english = self._translated
+        eligible[foreign[eligible[english]]] = False
         for omnibus in history.read[features.omnibus[history.read]]:
             eligible[self.catalogue.parts_of(omnibus)] = False
         reranking.exclude_disliked_authors(eligible, history.book[history.stars == 1], liked, features)

@@ -26,7 +26,7 @@ from service.books.load_input import LoadInput, named_sheet
 from service.books.ratings_file import read_ratings
 from service.books.reconciliation import reconcile
 from service.books.sample import sample_books
-from service.books.subgenres import CRIME_TAGS, with_shelves
+from service.books.subgenres import with_shelves
 from service.books.works import tidied
 from service.progress import Progress
 from service.store.books import StoredBook
@@ -42,6 +42,7 @@ _GENRES = (
     *("romance", "science", "science-fiction", "self-help", "spirituality", "sports", "suspense", "thriller"),
     *("travel", "young-adult"),
 )
+_CRIME_GENRES = ["mystery", "crime", "thriller", "suspense"]
 _LEAST_CRIME_SHARE = 0.5
 _NOT_A_NOVEL_FROM = {"nonfiction": 0.2, "comics": 0.3, "manga": 0.3, "graphic-novels": 0.3}
 _SILENCE_SECONDS = 30
@@ -115,7 +116,7 @@ def is_crime(shelves: Sequence[Shelves]) -> Flags:
     genres = pd.DataFrame([[own.get(genre, 0) for genre in _GENRES] for own in shelves], columns=_GENRES, dtype=float)
     profile = genres.div(np.sqrt((genres**2).sum(axis=1)), axis=0)
     is_novel = (profile[list(_NOT_A_NOVEL_FROM)] < list(_NOT_A_NOVEL_FROM.values())).all(axis=1)
-    return np.asarray(is_novel & ((profile[list(CRIME_TAGS)] ** 2).sum(axis=1) >= _LEAST_CRIME_SHARE))
+    return np.asarray(is_novel & ((profile[_CRIME_GENRES] ** 2).sum(axis=1) >= _LEAST_CRIME_SHARE))
 
 
 def _with_sample(books: Sequence[Book], shelves: Sequence[Shelves], crime: Flags) -> LoadInput:

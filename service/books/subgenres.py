@@ -7,13 +7,9 @@ from dataclasses import replace
 
 from mining.recommend import names
 from mining.recommend.book import Book
-from mining.recommend.shelf_shares import Shelves, is_telling_shelf
+from mining.recommend.shelf_shares import Shelves
 from mining.recommend.shelves import tagged
 from service.books.sample import sample_books
-
-__all__ = ["CRIME_TAGS", "is_telling_shelf", "with_shelves", "with_subgenre"]
-
-CRIME_TAGS = ("mystery", "crime", "thriller", "suspense")
 
 _TAGS = {
     "detective": ("detective", "whodunit", "cosy", "golden age", "amateur sleuth", "locked room"),

@@ -12,6 +12,8 @@ from mining.recommend.cells import book_of
         ("The Drop (Harry Bosch, #17; Harry Bosch Universe, #21)", "Harry Bosch", 17, False),
         ("Second Son (Jack Reacher, #15.5)", "Jack Reacher", 15.5, False),
         ("Still Life (Gamache Book 1)", "Gamache", 1, False),
+        ("Tears of the Giraffe (No. 1 Ladies' Detective Agency, #2)", "No. 1 Ladies' Detective Agency", 2, False),
+        ("Blue Shoes (The No. 1 Ladies' Detective Agency #7)", "The No. 1 Ladies' Detective Agency", 7, False),
         ("The Millennium Trilogy (Millennium, #1-3)", "Millennium", None, True),
         ("Nancy Drew: #1-64", "Nancy Drew", None, True),
         ("The Firm (Penguin Readers, Level 5)", None, None, False),

@@ -113,3 +113,13 @@ def test_a_title_comes_before_a_name_and_a_shared_surname_is_not_guessed():
         ("unknown", set()),
     ]
     assert recommender.recommend({"Ann Laura": 5})["matched"] == []
+
+
+def test_of_two_editions_the_english_one_is_offered_unless_a_filter_rules_it_out():
+    editions = [("1", "Flaggermusmannen", 1, "nor"), ("2", "The Bat", 1, "eng"), ("3", "Cockroaches", 2, "eng")]
+    books = pd.DataFrame(editions, columns=["id", "title", "series_no", "language"])
+    ratings = pd.DataFrame({"reader": [1, 2, 3] * 2, "book": ["1"] * 3 + ["3"] * 3})
+    recommender = Recommender.fit(ratings, books.assign(authors="Jo Nesbø", series="Harry Hole"))
+    assert titles(recommender.recommend("Cockroaches")) == ["The Bat"]
+    assert titles(recommender.recommend("Cockroaches", language="no")) == ["Flaggermusmannen"]
+    assert titles(recommender.recommend("The Bat")) == ["Cockroaches"]

@@ -7,12 +7,13 @@ import pytest
 
 from mining.recommend.cells import book_of
 from mining.recommend.frames import read_frames
+from mining.recommend.shelf_shares import is_telling_shelf
 from mining.recommend.shelves import tagged
 from mining.recommend.tags import VOCABULARY, kind_of
 from mining.tables import open_sheet
 from service.books.catalogue_file import read_catalogue
 from service.books.sample import sample_books
-from service.books.subgenres import is_telling_shelf, with_shelves
+from service.books.subgenres import with_shelves
 
 
 @functools.cache
