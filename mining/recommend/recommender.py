@@ -69,7 +69,8 @@ class Recommender:
             A row with no rating is a purchase, and counts as liked.
         books : DataFrame, default None
             The catalogue, with the columns `id` and `title`, and any of `authors`, `year`, `series`, `series_no`,
-            `subgenre`, `language` and `isbn`. By default it is made from the books that `ratings` names.
+            `subgenre`, `tags`, `language`, `isbn` and `offered`. A book that is not offered is only evidence of a
+            taste. By default the catalogue is made from the books that `ratings` names.
         min_readers : int, default 3
             The fewest readers that a suggestion may rest on. A rarer rule would reveal one person's books.
 
