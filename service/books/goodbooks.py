@@ -3,6 +3,7 @@
 import http.client
 import io
 import tempfile
+import urllib.error
 import urllib.request
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -72,8 +73,9 @@ def _download(url: str, target: Path, max_bytes: int, progress: Progress) -> Non
             if total is not None and file.tell() < total:
                 raise ConnectionError(f"it broke off after {file.tell():,} of {total:,} bytes")
     except (OSError, ValueError, http.client.HTTPException) as error:
+        cause = error.reason if type(error) is urllib.error.URLError else error  # without urllib's angle brackets
         raise UnavailableError(
-            f"The download of {url} failed ({error}), and nothing was loaded. Try again, or fetch the archive "
+            f"The download of {url} failed ({cause}), and nothing was loaded. Try again, or fetch the archive "
             "yourself and run: lockedroom load --goodbooks ARCHIVE",
             code="download_failed",
         ) from error
