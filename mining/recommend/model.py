@@ -34,6 +34,11 @@ class PairRules(NamedTuple):
         (target, together), (weight, alone) = np.empty((2, rules), np.int32), np.empty((2, rules), np.float32)
         return cls(np.zeros(books + 1, np.int64), target, weight, together, alone)
 
+    def trimmed(self) -> "PairRules":
+        """The rules without the room that they did not fill."""
+        columns: list[Any] = [column[: self.starts[-1]] for column in self[1:]]
+        return PairRules(self.starts, *columns)
+
 
 class ClassicRules(NamedTuple):
     """Association rules with one consequent, the `target`, and up to three books in the antecedent.

@@ -104,7 +104,7 @@ def fit_pair_rules(ratings: Ratings, catalogue: Catalogue, tuning: Tuning) -> tu
     _choose_rules(
         by_reader, by_book, weights, alone, known, options, _Targets.empty(books, quota.max(initial=0)), rules
     )
-    return PairRules(rules.starts, *(column[: rules.starts[-1]] for column in rules[1:])), regressed
+    return rules.trimmed(), regressed
 
 
 def _strengths(ratings: Ratings, features: BookFeatures, offered: Flags, tuning: Tuning) -> Floats:

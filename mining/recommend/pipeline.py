@@ -105,7 +105,7 @@ class Pipeline:
     def _unwanted(self, hidden: Sequence[int], history: History, *, whole_series: bool) -> Flags:
         """Flag the hidden books in all editions, and perhaps the rest of each series that the reader has not begun."""
         work, series = self.catalogue.features.work, self.catalogue.features.series
-        unwanted = np.isin(work, work[hidden])
+        unwanted: Flags = np.isin(work, work[hidden])
         if whole_series:
             unwanted |= np.isin(series, np.setdiff1d(series[hidden], [NONE, *series[history.book]]))
         return unwanted

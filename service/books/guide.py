@@ -81,7 +81,7 @@ class BookGuide:
         """The positions of the books that match. Without `sort`, those that `text` names lead, then the most read.
 
         The alphabetical orders list every edition. The others list works: box sets only if `text` finds them, and
-        pastiches only if a text, an author or a series is given.
+        pastiches only if a text, an author or a series is given. Without a text, a tag or `sort`, the rest follow.
         """
         wanted = self.passing(filters)
         titled = np.zeros(len(self._books), bool)
@@ -90,12 +90,15 @@ class BookGuide:
             match = self._pipeline.titles.find(text, suggest=not found.any())
             titled[list(match.candidates) if match.position is None else match.position] = True
             wanted &= found | titled
-        if sort not in ("title", "author"):
-            listed = self.works if filters.author or filters.series else self.ranked
-            wanted = self._one_of_each_work(wanted, titled) if text else listed(wanted)
         order = self._order(sort or ("popular" if text else "rating"))
         order = order[wanted[order]]
-        return order[np.argsort(~titled[order], kind="stable")] if text and not sort else order
+        if sort in ("title", "author"):
+            return order
+        if text:
+            order = order[self._one_of_each_work(wanted, titled)[order]]
+            return order if sort else order[np.argsort(~titled[order], kind="stable")]
+        is_work = (self.works if filters.author or filters.series else self.ranked)(wanted)[order]
+        return order[is_work] if sort or filters.tag else np.append(order[is_work], order[~is_work])
 
     def passing(self, filters: Filters) -> Flags:
         """Flag the books that pass the filters."""

@@ -25,10 +25,11 @@ class Pastiches(NamedTuple):
         return Pastiches(self.by_words.reindexed(changes, _word_pairs), self.by_hero.reindexed(changes, _hero))
 
     def among(self, books: Sequence[Book]) -> Flags:
-        """Flag the books that are in no series, and name a hero whom another author put in titles first."""
+        """Flag companions, and the books in no series that name a hero whom another author put in titles first."""
         hashes, positions = self.by_words
         rows = np.flatnonzero(np.isin(hashes, self.by_hero.hashes)).tolist()
         borrowed = np.zeros(len(books), bool)
+        borrowed[self.by_words.get("companion to")] = True
         for naming in grouped(rows, hashes.item).values():
             titled = {at: books[at] for at in sorted(positions[naming].tolist()) if books[at].authors}
             oldest = min(titled.values(), key=lambda book: book.year or 10_000, default=None)

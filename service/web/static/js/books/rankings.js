@@ -42,7 +42,7 @@ async function show(task) {
   showChoices();
   /** @type {[{items: Entry[], next: string | null, total: number}, {items: Tag[]}]} */
   const [books, facets] = await Promise.all([
-    task.get("/books", { tag: tags, ...given, ...pageQuery }),
+    task.get("/books", { tag: tags, ...given, sort: given.sort || (given.q ? null : "rating"), ...pageQuery }),
     task.get("/tags", { tag: tags }, { quiet: true }),
   ]);
   const entries = books.items.map((book, index) => listing(book, rankAt(index)));
