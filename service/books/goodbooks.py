@@ -3,6 +3,7 @@
 import http.client
 import io
 import tempfile
+import urllib.error
 import urllib.request
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -26,7 +27,7 @@ from service.books.load_input import LoadInput, named_sheet
 from service.books.ratings_file import read_ratings
 from service.books.reconciliation import reconcile
 from service.books.sample import sample_books
-from service.books.subgenres import CRIME_TAGS, with_shelves
+from service.books.subgenres import with_shelves
 from service.books.works import tidied
 from service.progress import Progress
 from service.store.books import StoredBook
@@ -42,6 +43,7 @@ _GENRES = (
     *("romance", "science", "science-fiction", "self-help", "spirituality", "sports", "suspense", "thriller"),
     *("travel", "young-adult"),
 )
+_CRIME_GENRES = ["mystery", "crime", "thriller", "suspense"]
 _LEAST_CRIME_SHARE = 0.5
 _NOT_A_NOVEL_FROM = {"nonfiction": 0.2, "comics": 0.3, "manga": 0.3, "graphic-novels": 0.3}
 _SILENCE_SECONDS = 30
@@ -71,8 +73,9 @@ def _download(url: str, target: Path, max_bytes: int, progress: Progress) -> Non
             if total is not None and file.tell() < total:
                 raise ConnectionError(f"it broke off after {file.tell():,} of {total:,} bytes")
     except (OSError, ValueError, http.client.HTTPException) as error:
+        cause = error.reason if type(error) is urllib.error.URLError else error  # without urllib's angle brackets
         raise UnavailableError(
-            f"The download of {url} failed ({error}), and nothing was loaded. Try again, or fetch the archive "
+            f"The download of {url} failed ({cause}), and nothing was loaded. Try again, or fetch the archive "
             "yourself and run: lockedroom load --goodbooks ARCHIVE",
             code="download_failed",
         ) from error
@@ -115,7 +118,7 @@ def is_crime(shelves: Sequence[Shelves]) -> Flags:
     genres = pd.DataFrame([[own.get(genre, 0) for genre in _GENRES] for own in shelves], columns=_GENRES, dtype=float)
     profile = genres.div(np.sqrt((genres**2).sum(axis=1)), axis=0)
     is_novel = (profile[list(_NOT_A_NOVEL_FROM)] < list(_NOT_A_NOVEL_FROM.values())).all(axis=1)
-    return np.asarray(is_novel & ((profile[list(CRIME_TAGS)] ** 2).sum(axis=1) >= _LEAST_CRIME_SHARE))
+    return np.asarray(is_novel & ((profile[_CRIME_GENRES] ** 2).sum(axis=1) >= _LEAST_CRIME_SHARE))
 
 
 def _with_sample(books: Sequence[Book], shelves: Sequence[Shelves], crime: Flags) -> LoadInput:
