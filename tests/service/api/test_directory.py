@@ -42,7 +42,7 @@ def test_a_name_is_found_as_people_type_it(api):
     for text, (author, series, books) in typed.items():
         assert api.ids(f"/authors?q={text}") == [author], text
         assert api.ids(f"/series?q={text}") == series, text
-        assert set(api.ids(f"/books?q={text}")) == set(api.ids(f"/books?author={text}")) == books, text
+        assert set(api.ids(f"/books?q={text}")) == set(api.ids(f"/books?author={text}&sort=rating")) == books, text
     for text, author, series, books in [
         ("wallander", "henning-mankell", "kurt-wallander", ["face", "wall"]),
         ("walander", "henning-mankell", "kurt-wallander", ["face", "wall"]),
@@ -72,7 +72,8 @@ def test_rankings_and_counts_hold_works_and_no_box_sets(api):
 def test_filters(api):
     assert api.ids("/books?tag=nordic+noir&year_from=1998&year_to=2007&sort=year") == ["wall", "snow"]
     assert api.ids("/books?offered=false&year_from=&tag=") == ["school"]
-    assert api.get("/books?offered=any")["total"] == 12
+    everything, works = api.ids("/books?offered=any"), api.ids("/books?offered=any&sort=rating")
+    assert (len(everything), len(works), everything[:12]) == (14, 12, works)
     assert api.ids("/authors?offered=false") == ["kate-brian"]
     assert "kate-brian" not in api.ids("/authors?offered=")
     assert api.send("GET", "/books?offered=perhaps").status_code == 422
@@ -107,7 +108,7 @@ def test_a_book_that_borrows_a_hero_is_found_but_not_ranked(load, connect):
         + "silk,The House of Silk,Anthony Horowitz,2011,Sherlock Holmes\n"
     )
     api = connect()
-    assert api.ids("/books") == ["Case", "Memoirs", "Return", "silk"]
+    assert api.ids("/books?sort=rating") == ["Case", "Memoirs", "Return", "silk"]
     assert api.ids("/books?q=exploits+of") == api.ids("/books?author=adrian") == ["exploits"]
     api.ok("PUT", "/books/Case", json={"title": "The Lost World", "authors": ["A. C. Doyle"]})
     assert "exploits" in api.ids("/books")

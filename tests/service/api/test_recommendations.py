@@ -78,7 +78,7 @@ def test_reasons_on_the_real_ratings_can_be_recounted(shared_data, load, connect
             for item in answer["items"]:
                 recount.check(item, dict(zip(map(str, own.book_id), own.rating, strict=True)))
                 kinds.update(reason["kind"] for reason in item["because"])
-    assert kinds == {"rule", "author", "series", "subgenre", "popular"}
+    assert kinds == {"rule", "author", "series", "tag", "subgenre", "popular"}
 
 
 def rule_counts(api, path):
