@@ -16,12 +16,13 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.book_data import BookData, crime_data, whole_shelf_data
 from benchmarks.book_tastes import Part, kept_to_kind, liked_crime_novels, other_genres, seeing
-from mining.recommend.evaluation import TOP, RankingMetrics, Scorer, Split, measure, standard_scorers
+from mining.recommend.evaluation import RankingMetrics, Scorer, Split, measure, standard_scorers
 from mining.recommend.fitting import fit_model
 from mining.recommend.ranking import Ranker
 from mining.recommend.ratings import Ratings, is_liked
 from mining.recommend.tuning import Tuning
 from mining.recommend.votes import History
+from mining.top_n import TOP
 
 Fitter = Callable[[Ratings, int], Scorer]
 

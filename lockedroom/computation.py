@@ -48,6 +48,8 @@ def computation(function: Callable[Arguments, Result]) -> Callable[Arguments, Re
     @functools.wraps(function)
     def checked(*data: Any, **keywords: Any) -> Result:
         given = {name: keywords.pop(name) for name in _positional_names(function) if name in keywords}
+        if "for_" in keywords:  # Python's spelling of a request's `for`
+            keywords["for"] = keywords.pop("for_")
         request = dict(validated(request_model(function), keywords))
         if budget.is_running():
             return function(*data, **given, **request)

@@ -15,13 +15,17 @@ if TYPE_CHECKING:
         UnavailableError,
     )
     from mining.analyses.association_rules import Rules, association_rules
+    from mining.analyses.audience import audience
     from mining.analyses.bundles import bundles
+    from mining.analyses.evaluation import evaluation
     from mining.analyses.frequent_itemsets import Itemsets, frequent_itemsets
     from mining.analyses.fuzzy_rules import fuzzy_rules
     from mining.analyses.recommend_items import recommend_items
+    from mining.analyses.recommendation_lists import recommendation_lists
     from mining.analyses.supporting_baskets import supporting_baskets
     from mining.baskets.data import Baskets
     from mining.baskets.reading import read_baskets
+    from mining.offers.recommender import ItemRecommender
     from mining.recommend.recommender import Recommender
     from mining.results import Result
     from mining.shops.assortment import assortment
@@ -39,6 +43,7 @@ __all__ = [
     "Clusters",
     "Distances",
     "InvalidError",
+    "ItemRecommender",
     "Itemsets",
     "LockedroomError",
     "MalformedError",
@@ -51,14 +56,17 @@ __all__ = [
     "UnavailableError",
     "association_rules",
     "assortment",
+    "audience",
     "bundles",
     "clusters",
     "distances",
+    "evaluation",
     "frequent_itemsets",
     "fuzzy_rules",
     "matches",
     "profile",
     "read_baskets",
     "recommend_items",
+    "recommendation_lists",
     "supporting_baskets",
 ]

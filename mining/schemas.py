@@ -5,7 +5,7 @@ document takes it from there.
 """
 
 from collections.abc import Callable
-from typing import Annotated, Any, NotRequired, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NotRequired, get_args, get_origin, get_type_hints
 
 from pydantic import Field, with_config
 from typing_extensions import TypedDict
@@ -13,6 +13,7 @@ from typing_extensions import TypedDict
 Measure = float | None  # null where it is infinite or undefined
 MinCount = Annotated[int, Field(description="The threshold that was given or chosen, in baskets.")]
 CutTies = Annotated[bool, Field(description="With `top_k`: whether a row that was left out ties with the last one.")]
+Fees = Annotated[list[str], Field(description="The postage, discounts and adjustments that were left out.")]
 Unmatched = Annotated[list[str], Field(description="The basket's items that are not among those analysed.")]
 
 
@@ -162,7 +163,68 @@ class RecommendationsResult(_BasketCounts):
 
     min_count: MinCount
     unmatched: Unmatched
+    fees: Fees
     rows: list[RecommendedItemRow]
+
+
+class ListedOfferRow(TypedDict):
+    """One offer, for the item or the customer in `given`, with its main reason."""
+
+    given: str
+    given_code: str
+    rank: int
+    item: str
+    code: str
+    score: float
+    kind: str
+    count: int
+    reason: str
+
+
+class RecommendationListsResult(_BasketCounts):
+    """The offers for each item or each customer, in the order of their names, and the best first."""
+
+    lists: Annotated[int, Field(description="How many items or customers have a list.")]
+    fees: Fees
+    rows: list[ListedOfferRow]
+
+
+class AudienceRow(TypedDict):
+    """A customer, with the chance that their next basket holds the item, and its main reason."""
+
+    customer: str
+    score: float
+    kind: str
+    count: int
+    reason: str
+
+
+class AudienceResult(_BasketCounts):
+    """The customers who are likeliest to want an item."""
+
+    item: str
+    code: str
+    customers: Annotated[int, Field(description="How many customers were ranked.")]
+    rows: list[AudienceRow]
+
+
+class EvaluationRow(TypedDict):
+    """How well one method does one task, on baskets that it has not seen."""
+
+    task: Literal["bought together", "next basket", "new items"]
+    method: str
+    cases: int
+    ndcg: float
+    recall: float
+    our_lead: Annotated[float, Field(description="Our NDCG@10 less this method's.")]
+    margin: Annotated[Measure, Field(description="Half the width of that lead's 95% interval.")]
+
+
+class EvaluationResult(_BasketCounts):
+    """The recommender beside simple baselines."""
+
+    fees: Fees
+    rows: list[EvaluationRow]
 
 
 class DistanceRow(TypedDict):

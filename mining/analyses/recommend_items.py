@@ -21,10 +21,13 @@ from mining.itemsets.naming import named_lists
 from mining.itemsets.search import ItemsetQuery
 from mining.itemsets.tree import ItemLists
 from mining.miners.compiled import CompiledMiner
+from mining.offers.answers import IncludeFees
+from mining.offers.fitting import basket_scorer
 from mining.results import Rows
 from mining.rules.measures import MEASURES, RuleCounts
 from mining.schemas import RecommendationsResult
 from mining.selected_baskets import SelectedBaskets
+from mining.top_n import best_of
 
 _MAX_ANTECEDENTS = 2000
 _Z = 2.5  # standard errors; more than the usual two, since the best of many rules is taken
@@ -41,6 +44,7 @@ def recommend_items(
     min_confidence: options.MinConfidence = 0,
     min_lift: options.MinLift = 1,
     max_length: Annotated[int, Field(ge=2, le=10, description="The most items in a rule.")] = 4,
+    include_fees: IncludeFees = False,
     where: Where = None,
     exclude_items: ExcludeItems = None,
     level: Level = None,
@@ -48,7 +52,7 @@ def recommend_items(
 ) -> Annotated[Rows, RecommendationsResult]:
     """Recommend items for a basket, each with the best rule from a part of that basket.
 
-    The score is the least confidence that the rule's counts bear out. If no rule applies, it returns the best sellers.
+    The score adds up the weighted rules from each item of the basket. If no rule applies, it returns the best sellers.
 
     >>> found = recommend_items([["cup", "saucer"]] * 3 + [["pad", "pen"]] * 2, basket=["cup"])
     >>> [(row["item"], row["antecedent"]) for row in found.rows()]
@@ -64,15 +68,17 @@ def recommend_items(
     running = budget.current()
     running.begin("weighing rules")
     limits = float(least), min_confidence, min_lift or 0.0
-    score, rule, both, left = _best_rules(selected.index, antecedents, limits, running.signals)
+    sureness, rule, both, left = _best_rules(selected.index, antecedents, limits, running.signals)
     running.check()
-    score[held] = 0
+    scorer = basket_scorer(selected.baskets)
+    eligible = include_fees | ~scorer.stats.is_fee
+    eligible[held] = False
+    score = scorer.scores(np.array(held, np.int64)) * (eligible & (sureness > 0))
     if not score.any():
         warnings.append("No rule applies to this basket, so these are the best sellers.")
         both, left = selected.item_counts.astype(np.float64), np.full(len(score), float(len(selected)))
-        score, rule = both / max(len(selected), 1), np.full(len(score), -1)
-        score[held] = 0
-    items = np.argsort(-score, kind="stable")[: min(limit, np.count_nonzero(score))]
+        score, rule = eligible * both / max(len(selected), 1), np.full(len(score), -1)
+    items = best_of(score, limit)
 
     counts = RuleCounts(both[items], left[items], selected.item_counts[items].astype(np.float64), len(selected))
     parts: list[list[str]] = [*named_lists(antecedents, selected.names).to_pylist(), []]
@@ -83,7 +89,9 @@ def recommend_items(
         "count": counts.both.astype(np.int32),
         **{name: MEASURES[name](counts) for name in ("support", "confidence", "lift")},
     }
-    return Rows(pa.record_batch(columns), {"min_count": least, "unmatched": unmatched, **selected.figures()}, warnings)
+    fees = [] if include_fees else selected.names.filter(scorer.stats.is_fee).to_pylist()
+    figures = {"min_count": least, "unmatched": unmatched, "fees": fees, **selected.figures()}
+    return Rows(pa.record_batch(columns), figures, warnings)
 
 
 def _antecedents(selected: SelectedBaskets, held: list[int], min_count: int, max_length: int) -> tuple[ItemLists, bool]:
@@ -102,7 +110,7 @@ def _antecedents(selected: SelectedBaskets, held: list[int], min_count: int, max
 def _best_rules(
     index: BasketIndex, antecedents: ItemLists, limits: tuple[float, float, float], signals: Ints
 ) -> tuple[Floats, Ints, Floats, Floats]:
-    """Find each item's best rule. Return its score, its antecedent's row, and the counts of both sides and the left."""
+    """Find each item's best rule. Return how sure it is, its antecedent's row, its count and its antecedent's."""
     min_count, min_confidence, min_lift = limits
     items, baskets = len(index.bits_at), len(index.starts) - 1
     score, rule, both, left = np.zeros(items), np.zeros(items, np.int64), np.zeros(items), np.zeros(items)

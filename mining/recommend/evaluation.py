@@ -15,9 +15,7 @@ from mining.recommend.model import Model
 from mining.recommend.ranking import Ranker
 from mining.recommend.ratings import Ratings
 from mining.recommend.votes import History
-
-TOP = 10
-_DISCOUNT = 1 / np.log2(np.arange(2, TOP + 2))
+from mining.top_n import TOP, ndcg
 
 Scorer = Callable[[int, History], Floats]  # from a reader and their history to a score for each book
 
@@ -114,14 +112,6 @@ def _cases(split: Split, among: Flags | None = None) -> Iterator[tuple[int, Hist
         if among is None or among[reader]:
             own, unseen = (slice(*np.searchsorted(part.reader, (reader, reader + 1))) for part in (known, hidden))
             yield reader, History.of(known.book[own], known.stars[own]), hidden.book[unseen]
-
-
-def ndcg(ranking: Ints, wanted: Ints) -> float:
-    """The normalised discounted cumulative gain of a ranking, or NaN if no book is wanted."""
-    if not len(wanted):
-        return np.nan
-    hits = (ranking[:, None] == wanted).any(axis=1)
-    return float(_DISCOUNT[: len(ranking)] @ hits / _DISCOUNT[: len(wanted)].sum())
 
 
 def _shared(group: Ints, books: Ints) -> Flags:

@@ -3,9 +3,6 @@
 The file uses the names of the fields of `BookStats`, `PairRules`, `ClassicRules` and `Tuning`, so they are fixed.
 """
 
-import json
-import os
-import zipfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -14,7 +11,8 @@ from typing import Any, NamedTuple, Self, TypeVar
 import numpy as np
 
 from lockedroom.arrays import Flags, Floats, Ints
-from lockedroom.errors import InvalidError, MalformedError
+from lockedroom.errors import MalformedError
+from mining.array_file import read_arrays, write_arrays
 from mining.recommend.tuning import Tuning
 
 FORMAT_VERSION = 3
@@ -133,40 +131,20 @@ class Model:
             "liking_readers": self.liking_readers,
             "notes": notes or {},
         }
-        parts: dict[str, Any] = {"tallies": self.stats, "pairs": self.pairs, "classic": self.classic}
-        arrays: dict[str, Any] = {
-            f"{name}.{field}": array for name, part in parts.items() for field, array in part._asdict().items()
-        }
-        partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-        try:
-            with partial.open("wb") as file:
-                np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        write_arrays(path, header, {"tallies": self.stats, "pairs": self.pairs, "classic": self.classic})
 
     @classmethod
     def load(cls, path: Path) -> tuple[Self, dict[str, Any]]:
         """Read a model and the notes that were saved with it."""
+        header, arrays = read_arrays(path, FORMAT_VERSION)
         try:
-            with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-                # numpy reads only as much as an array's header asks for, and then the CRC is not checked.
-                if damaged := zipfile.ZipFile(file).testzip():
-                    raise zipfile.BadZipFile(damaged)
-                header = json.loads(arrays["header"].tobytes())
-                if header["format"] > FORMAT_VERSION:
-                    raise InvalidError(f"{path} is from a newer Lockedroom. Upgrade.", code="newer_format")
-                stand_ins = {} if "pairs.alone" in arrays else {"alone": "weight"}  # before format 3, all was offered
-                stats, pairs, classic = (
-                    [arrays[f"{name}.{stand_ins.get(field, field)}"] for field in part._fields]
-                    for name, part in (("tallies", BookStats), ("pairs", PairRules), ("classic", ClassicRules))
-                )
-        except (FileNotFoundError, PermissionError, IsADirectoryError, InvalidError, MemoryError):
-            raise
-        except Exception as error:  # a damaged zip fails in many ways
-            raise MalformedError(f"{path} is not a saved recommender, or is damaged.") from error
+            arrays.setdefault("pairs.alone", arrays["pairs.weight"])  # before format 3, every book was offered
+            stats, pairs, classic = (
+                [arrays[f"{name}.{field}"] for field in part._fields]
+                for name, part in (("tallies", BookStats), ("pairs", PairRules), ("classic", ClassicRules))
+            )
+        except KeyError:
+            raise MalformedError(f"{path} holds no recommender of books.") from None
         constants: dict[str, Any] = {
             name: tuple(value) if isinstance(value, list) else value for name, value in header["tuning"].items()
         }

@@ -17,6 +17,7 @@ from mining.recommend.model import PairRules
 from mining.recommend.ratings import Ratings, on_curve
 from mining.recommend.regression import Problem, regress
 from mining.recommend.tuning import Tuning
+from mining.top_n import keep_if_among_best
 
 
 class _SparseRows(NamedTuple):
@@ -200,7 +201,7 @@ def _choose_rules(
         for target in range(len(books.quota) if quota else 0):
             if targets.together[target] >= options.min_readers and books.offered[target] and target != book:
                 _weigh(books, options, book, target, targets)
-                found = _keep_if_among_best(targets.best[:quota], found, target, targets.merit)
+                found = keep_if_among_best(targets.best[:quota], found, target, targets.merit)
         rules.starts[book + 1] = rules.starts[book] + found
         for rank in range(found):
             rule, target = rules.starts[book] + rank, targets.best[rank]
@@ -247,16 +248,3 @@ def _weigh(books: _Books, options: _WeightOptions, book: int, target: int, targe
     # A rule that the regression has no use for may still serve a reader with one book.
     confidence = targets.together[target] / (books.likes[book] + options.confidence_shrink)
     targets.merit[target] = max(targets.weight[target], targets.alone[target]) + confidence / 10
-
-
-@step
-def _keep_if_among_best(best: Ints, size: int, target: int, merit: Floats) -> int:
-    """Insert the target into `best[:size]`, which is sorted by falling merit, if it belongs. Returns the new size."""
-    if size == len(best) and merit[target] <= merit[best[-1]]:
-        return size
-    place = min(size, len(best) - 1)
-    while place and merit[best[place - 1]] < merit[target]:
-        best[place] = best[place - 1]
-        place -= 1
-    best[place] = target
-    return min(size + 1, len(best))

@@ -70,7 +70,8 @@ def _analysis(part: Part, folder: Path) -> None:
         if analysis.draw and part.is_usual:  # matplotlib too has a cache to fill
             analysis.draw(PictureData(part.name, result.summary(), rows, result.drawing()), Style(format="png"))
 
-    _try_example(part, functools.partial(analyse, requests.invoices), analysis.function, analysis.example)
+    on_sample = functools.partial(analyse, requests.sample(analysis.sample))
+    _try_example(part, on_sample, analysis.function, analysis.example)
     for data, request in requests.for_analysis(part.name, usual=part.is_usual):
         analyse(data, request)
 

@@ -3,6 +3,7 @@
 For each part there are the usual ones, such as a page's sample, and those that need a rarer technique.
 """
 
+import functools
 from collections.abc import Callable
 from itertools import combinations
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 
 from lockedroom.arrays import Ints
 from mining import Baskets, read_baskets
+from service.datasets.analyses import INVOICES, Sample
 from service.package_data import SAMPLES
 from service.solving.registry import SOLVERS
 from service.solving.requests import parse_requests
@@ -20,8 +22,12 @@ Request = dict[str, Any]
 Data = Callable[[], Baskets]
 
 
-def invoices() -> Baskets:
-    return read_baskets(SAMPLES / "invoices.csv", label="Description")
+@functools.cache
+def sample(file: Sample) -> Data:
+    return lambda: read_baskets(SAMPLES / file.name, label=file.label)
+
+
+invoices = sample(INVOICES)
 
 
 def _shops() -> Baskets:

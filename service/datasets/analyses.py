@@ -8,12 +8,23 @@ from lockedroom.lazy import LazyRegistry
 from lockedroom.pictures import Draw, PictureData, Style
 
 
+class Sample(NamedTuple):
+    """A file of `sample_data`, and the column of names to read it with."""
+
+    name: str
+    label: str | None = None
+
+
+INVOICES, ORDERS = Sample("invoices.csv", "Description"), Sample("orders.csv")
+
+
 class AnalysisEntry(NamedTuple):
     """One analysis: its function, a request to show as an example, and what draws its picture."""
 
     function: "Callable[..., mining.Result]"  # a `@computation` of baskets
-    example: dict[str, Any]  # it runs on sample_data/invoices.csv, read with label=Description
+    example: dict[str, Any]
     draw: Draw | None = None
+    sample: Sample = INVOICES  # that the example runs on
 
 
 def _draw_clusters(data: PictureData, style: Style) -> bytes:
@@ -27,6 +38,9 @@ _ROWS: dict[str, Callable[[], AnalysisEntry]] = {
     "rules": lambda: AnalysisEntry(mining.association_rules, {"min_support": 0.02, "min_confidence": 0.5}),
     "bundles": lambda: AnalysisEntry(mining.bundles, {"min_support": 0.02}),
     "recommendations": lambda: AnalysisEntry(mining.recommend_items, {"basket": ["BLUE WILLOW TEACUP"]}),
+    "recommendation-lists": lambda: AnalysisEntry(mining.recommendation_lists, {"for": "items", "limit": 3}),
+    "audience": lambda: AnalysisEntry(mining.audience, {"item": "Paper filters"}, sample=ORDERS),
+    "evaluation": lambda: AnalysisEntry(mining.evaluation, {}, sample=ORDERS),
     "baskets": lambda: AnalysisEntry(
         mining.supporting_baskets, {"items": ["BLUE WILLOW TEACUP", "ROSE GARDEN TEACUP"]}
     ),

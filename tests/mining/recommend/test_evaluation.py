@@ -3,10 +3,11 @@ import pytest
 
 from benchmarks.book_data import crime_data, whole_shelf_data
 from benchmarks.book_tastes import kept_to_kind, liked_crime_novels, other_genres, seeing
-from mining.recommend.evaluation import hold_out, measure, ndcg, standard_scorers
+from mining.recommend.evaluation import hold_out, measure, standard_scorers
 from mining.recommend.fitting import fit_model
 from mining.recommend.ranking import Ranker
 from mining.recommend.ratings import Ratings
+from mining.top_n import ndcg
 
 
 @pytest.fixture(scope="module")

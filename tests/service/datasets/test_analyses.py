@@ -6,7 +6,7 @@ from jsonschema import Draft202012Validator
 
 import mining
 from lockedroom.machine import cores
-from service.datasets.analyses import ANALYSES
+from service.datasets.analyses import ANALYSES, INVOICES
 from service.package_data import SAMPLES
 from tests.service.conftest import PATIENT
 from tests.service.schemas import assert_fits
@@ -37,13 +37,15 @@ def six(api):
 
 @pytest.mark.parametrize("name", ANALYSES)
 def test_each_example_fits_its_schema_and_gives_what_the_library_does(api, invoices, name):
+    file, label = sample = ANALYSES[name].sample
+    dataset = invoices if sample == INVOICES else uploaded(api, (SAMPLES / file).read_bytes())
     document = api.client.get("/openapi.json").json
     operation = document["paths"][f"/api/v1/datasets/{{id}}/{name}"]["post"]
     asked = operation["requestBody"]["content"]["application/json"]
-    job = analysed(api, invoices, name, **asked["example"]).json
+    job = analysed(api, dataset, name, **asked["example"]).json
     Draft202012Validator({**asked["schema"], "components": document["components"]}).validate(asked["example"])
 
-    baskets = mining.read_baskets(SAMPLES / "invoices.csv", label="Description")
+    baskets = mining.read_baskets(SAMPLES / file, label=label)
     expected = ANALYSES[name].function(baskets, **asked["example"])
     assert (job["kind"], job["result"]["total"]) == (name, len(expected))
     assert 0 < len(job["result"]["rows"]) == min(len(expected), 100)
