@@ -21,10 +21,11 @@ def _add_facts() -> None:
     op.add_column("books", sa.Column("description", sa.Text))
     op.add_column("books", sa.Column("url", sa.Text))
     op.add_column("books", sa.Column("other_titles", sa.JSON, nullable=False, server_default="[]"))
-    books = sa.table("books", sa.column("subgenre", sa.Text), sa.column("tags", sa.JSON))
+    books = sa.table("books", sa.column("origin", sa.Text), sa.column("subgenre", sa.Text), sa.column("tags", sa.JSON))
+    not_of_sample = books.update().where(books.c.origin != "sample")  # an untagged sample gets all its tags at a start
     for subgenre in "detective", "police procedural", "private eye", "psychological", "spy", "thriller":
         tag = "whodunit" if subgenre == "detective" else subgenre  # as a load would now give it
-        op.execute(books.update().where(books.c.subgenre == subgenre).values(tags=[tag]))
+        op.execute(not_of_sample.where(books.c.subgenre == subgenre).values(tags=[tag]))
 
 
 def _add_shelves() -> None:
