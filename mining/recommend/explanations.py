@@ -1,6 +1,7 @@
 """Explains a recommendation: the votes that make up a book's score become its reasons."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from operator import itemgetter
 
 from lockedroom.arrays import Floats, Ints
@@ -43,6 +44,10 @@ class Explainer:
         self._voters = history.book.tolist()
         self._stars = dict(zip(self._voters, history.stars.tolist(), strict=True))
         self._liked = history.book[scores.voters.liked > 0].tolist()
+
+    @cached_property
+    def _tag_holders(self) -> dict[int, list[int]]:
+        return self._tags.holders(self._liked)
 
     def item(self, book: int, top_votes: Sequence[Vote], method: Method) -> Recommendation:
         """The recommendation of one book, from its largest votes."""
@@ -91,7 +96,7 @@ class Explainer:
         """The reasons that come from no single book of the reader's."""
         reasons: list[Reason] = []
         if weight := self._scores.tags.item(book):
-            tags, own = self._tags.shared(book, self._scores.taste, self._liked)
+            tags, own = self._tags.shared(book, self._scores.taste, self._tag_holders)
             reasons.append({"kind": "tag", "weight": weight, "antecedent": list(map(self._rated, own)), "tags": tags})
         if weight := self._scores.subgenre.item(book):
             reasons.append({"kind": "subgenre", "weight": weight, "antecedent": []})

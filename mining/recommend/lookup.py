@@ -82,15 +82,15 @@ class Lookup:
                 self._check()
                 found = favourites_named(name.strip(), kind, self._catalogue, self._likes, typos=True)
                 return self._noted_favourite(reference, found)
-        match = self._title(reference)
-        if is_plain_like and (found := self._rather_meant(reference, match)):
+        if is_plain_like and (found := self._rather_meant(reference)):
             return self._noted_favourite(reference, found)
-        if match.ambiguous:
+        if (match := self._title(reference)).ambiguous:
             self.perhaps_read += match.candidates
         return self._noted(reference, match)
 
-    def _rather_meant(self, name: str, match: TitleMatch) -> list[Favourite]:
+    def _rather_meant(self, name: str) -> list[Favourite]:
         """The authors or series that the name fits better than any title. A very title wins, and a typo loses."""
+        match = self._found(name, suggest=False)
         books = match.candidates if match.ambiguous else [] if match.position is None else [match.position]
         if any(self._catalogue.books[at].title_key == names.title_key(name) for at in books):
             return []
@@ -101,8 +101,12 @@ class Lookup:
         return []
 
     def _title(self, reference: str) -> TitleMatch:
+        match = self._found(reference, suggest=False)
+        is_unknown = match.position is None and not match.candidates
+        return self._found(reference, suggest=True) if is_unknown and len(self.unmatched) < _MAX_SUGGESTED else match
+
+    def _found(self, reference: str, *, suggest: bool) -> TitleMatch:
         self._check()
-        suggest = len(self.unmatched) < _MAX_SUGGESTED
         if (match := self._known.get((reference, suggest))) is None:
             match = self._known[reference, suggest] = self._titles.find(reference, suggest=suggest)
         return match

@@ -58,13 +58,24 @@ class TagAffinity:
         book, tag, weight = self._of_offered
         return np.asarray(np.bincount(book, taste[tag] * weight, self._books), np.float64)
 
-    def shared(self, book: int, taste: Floats, own: list[int]) -> SharedTags:
-        """Explain why a book suits the taste of the reader who liked the books `own`."""
+    def holders(self, books: list[int]) -> dict[int, list[int]]:
+        """For each tag of these books, those that have it."""
+        holders: dict[int, list[int]] = {}
+        for book in books:
+            for tag in self._tags(book):
+                holders.setdefault(tag, []).append(book)
+        return holders
+
+    def shared(self, book: int, taste: Floats, holders: dict[int, list[int]]) -> SharedTags:
+        """Explain why a book suits a taste. `holders` are those of the books that the reader liked.
+
+        The book may be one of them, if it stands for a liked author. It is not named, so it may be left with no books.
+        """
         rows = self._rows(book)
-        own = [each for each in own if each != book]
         parts = sorted(zip((-taste[self._tag[rows]] * self._weight[rows]).tolist(), self._tags(book), strict=True))
+        parts = [(part, tag) for part, tag in parts if part and holders[tag] != [book]] or parts
         tags = [tag for part, tag in parts[:_MOST_NAMED] if part <= _LEAST_SHARE * parts[0][0]]
-        books = list(islice((each for each in own if tags[0] in self._tags(each)), _MOST_NAMED))
+        books = list(islice((each for each in holders[tags[0]] if each != book), _MOST_NAMED))
         common = [tag for tag in tags if all(tag in self._tags(each) for each in books)]
         return SharedTags([self._names[tag] for tag in common], books)
 

@@ -106,7 +106,7 @@ def _sentence(reason: "Reason", book: "BookFields") -> str:
         case "author":
             return f"It shares an author with {own}."
         case "tag":
-            return f"It shares tags with {own}: {', '.join(reason['tags'])}."
+            return f"It shares tags with {own or 'what you liked'}: {', '.join(reason['tags'])}."
         case "subgenre":
             return f"You liked other books in its sub-genre, {book['subgenre']}."
         case "popular":

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from mining import Recommender
+from mining.recommend.titles import TitleIndex
 from tests.errors import raises
 from tests.mining.recommend.test_recommender import books_of, histories, titles
 
@@ -88,6 +89,23 @@ def test_a_series_can_be_liked_and_is_offered_from_its_start(recommender, name):
 def test_no_book_is_its_own_reason(recommender):
     for item in recommender.recommend("Agatha Christie", mode="ranked", limit=30)["items"]:
         assert all(own["id"] != item["book"]["id"] for reason in item["because"] for own in reason["antecedent"])
+
+
+def test_a_book_that_stands_for_an_author_is_explained_by_tags_that_their_other_books_have():
+    tags = ["locked room; spy", "spy", *["spy"] * 12, *["legal"] * 6]
+    books = pd.DataFrame({"id": range(20), "title": list("ABCDEFGHIJKLMNOPQRST"), "tags": tags})
+    books["authors"] = ["Ann Lee"] * 2 + [None] * 18
+    recommender = Recommender.fit(pd.DataFrame({"reader": [1], "book": [19]}), books)
+    [item] = recommender.recommend("Ann Lee", among=[0], mode="ranked")["items"]
+    [reason] = (each for each in item["because"] if each["kind"] == "tag")
+    assert (reason["tags"], [own["id"] for own in reason["antecedent"]]) == (["spy"], ["1"])
+
+
+def test_similar_titles_are_sought_only_for_a_name_that_fits_nothing(recommender, monkeypatch):
+    sought = []
+    monkeypatch.setattr(TitleIndex, "_resembling", lambda _, title: sought.append(title) or [])
+    recommender.recommend(["Agatha Christie", "Martin Beck", "Nothing Like It"])
+    assert sought == ["Nothing Like It"]
 
 
 def test_an_author_can_be_disliked(recommender):
