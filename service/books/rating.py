@@ -113,11 +113,15 @@ def writing_readers(
     """A transaction for what the owner's readers say of these books. It is undone if it takes them past `max_bytes`."""
     with library.database.write() as connection:
         if not books.all_present(connection, book_ids):
-            raise UnavailableError("The catalogue has just changed. Try again shortly.", code="loading")
+            raise catalogue_changed()
         before = usage.rating_bytes(connection, owner)
         yield connection
         if usage.rating_bytes(connection, owner) > before:
             usage.check_room(connection, owner, max_bytes)
+
+
+def catalogue_changed() -> UnavailableError:
+    return UnavailableError("The catalogue has just changed. Try again shortly.", code="loading")
 
 
 def known_reader(connection: Connection, owner: str, name: str) -> dict[int, Verdict]:

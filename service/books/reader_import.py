@@ -13,12 +13,12 @@ from mining.recommend.book import Book, BookFields, plain_number
 from mining.recommend.pipeline import Pipeline
 from mining.recommend.titles import TitleMatch
 from service.books.exports import ExportRow, Source, read_export
-from service.books.import_matching import find_record, standings_from
+from service.books.import_matching import adopt_waiting, find_record, standings_from
 from service.books.library import Library
 from service.books.limits import lookup_time_check
 from service.books.load_input import open_books
-from service.books.rating import writing_ratings
-from service.store import readers
+from service.books.rating import catalogue_changed, writing_ratings
+from service.store import readers, revisions
 from service.store.readers import Record, Standing
 
 _MOST_SECONDS = 60  # it is answered in the request
@@ -82,7 +82,13 @@ def import_export(
     noted = [each for each in found if any(each.record.standing)]
     standings = [(snapshot.keys[at], new) for record, match in noted for at, new in standings_from(match, record)]
     with writing_ratings(library, owner, snapshot.ids_of(key for key, _ in standings), max_bytes) as connection:
+        # A load adopts only the rows that are waiting when it goes live, and the old books serve until it is fitted.
+        if revisions.edited_since(connection, snapshot.books_revision) is None:
+            raise catalogue_changed()
         [reader] = readers.keys_of(connection, owner, [name], entered=True)
+        known = [each for each in noted if each.match.position is not None]
+        if readers.still_waiting(connection, reader, (record for record, _ in known)):  # since an earlier import
+            adopt_waiting(connection, {reader: [*known]}, snapshot.keys)
         stored = readers.update_standings(connection, reader, standings, overwrite_stars=True)
         readers.keep_waiting(connection, reader, [record for record, match in noted if match.position is None])
     positions = snapshot.position_of_key

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
 from lockedroom.errors import InvalidError, quoted
 from mining.recommend.book import Book
@@ -66,9 +66,12 @@ def has_untagged_sample(connection: Connection) -> bool:
 
 
 def all_present(connection: Connection, ids: Mapping[int, str]) -> bool:
-    """Whether each of these keys still names the book with that id."""
-    found = (row for chunk in in_chunks(list(ids)) for row in connection.execute(_IDS, {"keys": chunk}))
-    return set(map(tuple, found)) == ids.items()
+    """Whether the books with these keys are still in the catalogue, and none has lost its id to another book."""
+    now = {key: id for chunk in in_chunks(list(ids)) for key, id in connection.execute(_IDS, {"keys": chunk})}
+    if not all(map(now.get, ids)):
+        return False
+    former = [id for key, id in ids.items() if now[key] != id]
+    return not any(connection.scalar(select(exists().where(books.c.id.in_(chunk)))) for chunk in in_chunks(former))
 
 
 def with_id(connection: Connection, id: str) -> StoredBook | None:

@@ -1,14 +1,19 @@
 import gzip
+import io
 import re
+import shutil
 
 import pandas as pd
 import pytest
 
+from service.books.first_use import load_sample_if_empty
 from service.books.goodbooks import CREDIT, read_goodbooks
-from service.books.library import opened_library
+from service.books.library import Library, opened_library
 from service.books.sample import sample_books
 from service.progress import no_progress
+from tests.promises.stored import KEPT
 from tests.service.books.small_goodbooks import archive, small_files
+from tests.service.books.test_reader_import import imported
 from tests.service.stores import sql
 
 
@@ -134,6 +139,40 @@ def test_an_untagged_sample_gets_its_tags_and_keeps_its_edits(on_sample, store, 
     books = [api.get(f"/books/{novel.id}") for novel in sample_books()[:2]]
     assert [book["tags"] for book in books] == [list(novel.tags) for novel in sample_books()[:2]]
     assert books[0]["title"] == "Mine"
+
+
+def test_the_sample_of_a_released_store_gets_all_its_tags(use, tmp_path):
+    store = use({"home": shutil.copytree(KEPT / "0003/home", tmp_path / "home"), "database_url": None})
+    novel = sample_books()[0]
+    row = f"""'{novel.id}', 'sample', '{novel.title}', '["{novel.authors[0]}"]', '{novel.subgenre}'"""
+    sql(store, f"INSERT INTO books (id, origin, title, authors, subgenre) VALUES ({row})")
+    with opened_library() as library:
+        load_sample_if_empty(library)
+        assert library.current().pipeline.catalogue.books[-1] == novel
+
+
+def test_until_a_load_is_fitted_readers_go_on_rating_and_no_import_is_half_matched(
+    sample_api, load, with_rebecca, monkeypatch
+):
+    api, rebecca = sample_api, sample_api.id_of("Rebecca")
+    export = "Title,Author,My Rating\nSpy Story,A Writer,4\n"
+    with monkeypatch.context() as unfitted:
+        unfitted.setattr(Library, "refit", lambda _: None)
+        load(goodbooks=with_rebecca)
+    api.rate("ann", rebecca, 5)
+    api.ok("PUT", f"/readers/ann/shelves/{rebecca}", json={"shelf": "hidden"})
+    refused = api.send("POST", "/readers/ann/imports", data={"file": (io.BytesIO(export.encode()), "export.csv")})
+    assert (refused.status_code, refused.json.get("code")) == (503, "loading")
+    api.context.library.refit()
+    imported(api, export)
+    assert (api.ratings("ann"), api.ids("/readers/ann/shelves")) == ({"Rebecca": 5, "Spy Story": 4}, ["6"])
+
+
+def test_until_a_load_is_fitted_an_id_that_it_gave_to_another_novel_is_refused(api, load, with_rebecca, monkeypatch):
+    api.get("/books/1")
+    monkeypatch.setattr(Library, "refit", lambda _: None)
+    load(goodbooks=with_rebecca)
+    assert api.send("PUT", "/readers/ann/ratings/1", json={"rating": 5}).status_code == 503
 
 
 def test_the_crime_novels_of_an_old_store_get_the_rest_and_stay_as_users_left_them(load, connect, store, tmp_path):

@@ -162,6 +162,16 @@ def test_a_remembered_row_does_not_go_to_another_book_with_its_number(api, load)
     assert stored(api) == {"After the Funeral": NOT_LIKED}
 
 
+def test_a_remembered_row_that_a_later_import_matches_counts_and_is_exported_once(api, load):
+    export = "Title,Author,My Rating,Exclusive Shelf\nThe Hollow Mann,John Dickson Carr,{},read\n"
+    imported(api, export.format(5))
+    load(books="id,title,author\nh,The Hollow Man,John Dickson Carr\n")
+    assert api.ratings("ann") == {}
+    imported(api, export.format(0))
+    assert api.ratings("ann") == {"The Hollow Man": 5}
+    assert api.send("GET", "/readers/ann/ratings?format=csv").text.count("Carr") == 1
+
+
 def test_a_novel_is_not_mistaken_for_its_adaptation(api, load):
     load(books="id,title,author\nd,Dracula,Bram Stoker\nm,Dracula (Marvel Illustrated),Roy Thomas; Bram Stoker\n")
     imported(api, "Title,Author,My Rating\nDracula,Bram Stoker,5\n")
