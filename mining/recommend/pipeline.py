@@ -100,7 +100,8 @@ class Pipeline:
             numbers = catalogue.language_numbers
             wanted = [numbers[key] for key in map(language_key, options.language) if key in numbers]
             eligible &= np.isin(catalogue.language, wanted)
-        return eligible & catalogue.offered
+        eligible &= catalogue.offered
+        return eligible
 
     def _unwanted(self, hidden: Sequence[int], history: History, *, whole_series: bool) -> Flags:
         """Flag the hidden books in all editions, and perhaps the rest of each series that the reader has not begun."""

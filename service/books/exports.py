@@ -15,8 +15,9 @@ from mining.recommend.cells import is_missing, numbers_of
 from mining.tables import Sheet, describe_header, find_columns
 from mining.tables.columns import bare_name
 from service.books.limits import cpu_time_check
-from service.store.readers import Record, Standing, Verdict
+from service.store.readers import Standing, Verdict
 from service.store.shelves import Shelf
+from service.store.waiting import Record
 
 Source = Literal["goodreads", "storygraph", "librarything", "bookwyrm", "openreads", "lockedroom"]
 SOURCE_NAMES = {

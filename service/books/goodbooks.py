@@ -1,10 +1,6 @@
-"""Downloads and reads the goodbooks-10k data set, whose crime novels are offered and whose other books are evidence."""
+"""Reads the goodbooks-10k data set, whose crime novels are offered and whose other books are evidence."""
 
-import http.client
 import io
-import tempfile
-import urllib.error
-import urllib.request
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from lockedroom.arrays import Flags
-from lockedroom.errors import InvalidError, UnavailableError, quoted
-from lockedroom.unpacking import check_entries, check_unpacked_size, damage_reported, data_files, entry_content
+from lockedroom.errors import InvalidError, quoted
+from lockedroom.unpacking import check_entries, damage_reported, data_files, entry_content
 from mining.recommend.book import Book
 from mining.recommend.columns import book_columns
 from mining.recommend.rows import books_from, plain_id
@@ -46,39 +42,6 @@ _GENRES = (
 _CRIME_GENRES = ["mystery", "crime", "thriller", "suspense"]
 _LEAST_CRIME_SHARE = 0.5
 _NOT_A_NOVEL_FROM = {"nonfiction": 0.2, "comics": 0.3, "manga": 0.3, "graphic-novels": 0.3}
-_SILENCE_SECONDS = 30
-
-
-def download_goodbooks(url: str, max_bytes: int, progress: Progress, scratch: Path | None = None) -> LoadInput:
-    """Download the archive and read it. It lies in `scratch` meanwhile, or else among the temporary files."""
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        archive = Path(folder) / "goodbooks-10k.zip"
-        _download(url, archive, max_bytes, progress)
-        return read_goodbooks(archive, max_bytes, progress)
-
-
-def _download(url: str, target: Path, max_bytes: int, progress: Progress) -> None:
-    """Download one file whole, or raise an error that says what went wrong."""
-    if not url.startswith(("http://", "https://")):
-        raise InvalidError(f"{quoted(url)} is not an http or https address.")
-    progress("Connecting", 0, None)
-    try:
-        with urllib.request.urlopen(url, timeout=_SILENCE_SECONDS) as response, target.open("wb") as file:
-            total = response.length
-            check_unpacked_size(total or 0, max_bytes)
-            while chunk := response.read1(1 << 18):
-                file.write(chunk)
-                check_unpacked_size(file.tell(), max_bytes)
-                progress("Downloading", file.tell(), total)
-            if total is not None and file.tell() < total:
-                raise ConnectionError(f"it broke off after {file.tell():,} of {total:,} bytes")
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        cause = error.reason if type(error) is urllib.error.URLError else error  # without urllib's angle brackets
-        raise UnavailableError(
-            f"The download of {url} failed ({cause}), and nothing was loaded. Try again, or fetch the archive "
-            "yourself and run: lockedroom load --goodbooks ARCHIVE",
-            code="download_failed",
-        ) from error
 
 
 def read_goodbooks(source: Path, max_bytes: int, progress: Progress) -> LoadInput:

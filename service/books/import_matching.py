@@ -9,9 +9,10 @@ from mining.recommend import names
 from mining.recommend.book import Book
 from mining.recommend.catalogue import Catalogue
 from mining.recommend.titles import TitleIndex, TitleMatch
-from service.store import deletions, readers
+from service.store import deletions, readers, waiting
 from service.store.database import Connection, Database
-from service.store.readers import Record, Standing, Verdict
+from service.store.readers import Standing, Verdict
+from service.store.waiting import Record
 
 # By reader key, the waiting records that fit an arriving book.
 WaitingMatches = dict[int, list[tuple[Record, TitleMatch]]]
@@ -46,7 +47,7 @@ def find_waiting(database: Database, arriving: Sequence[Book]) -> WaitingMatches
     titles = functools.cache(lambda: TitleIndex(Catalogue(arriving), np.zeros(len(arriving), np.int64)))
     may_fit = _prefilter(arriving)
     with database.read() as connection:
-        for reader_key, record in readers.waiting(connection) if arriving else ():
+        for reader_key, record in waiting.every(connection) if arriving else ():
             if may_fit(record) and standings_from(match := find_record(titles(), record, has_waited=True), record):
                 waiting_matches.setdefault(reader_key, []).append((record, match))
     return waiting_matches
@@ -57,12 +58,12 @@ def adopt_waiting(connection: Connection, waiting_matches: WaitingMatches, keys:
     withdrawn = deletions.withdrawn(connection) if waiting_matches else set()
     for reader_key, earlier in waiting_matches.items():
         match_of = {record[:2]: match for record, match in earlier}
-        records = readers.still_waiting(connection, reader_key, (record for record, _ in earlier))
+        records = waiting.among(connection, reader_key, (record for record, _ in earlier))
         found = [(keys[at], new) for each in records for at, new in standings_from(match_of[each[:2]], each)]
         standing = [(key, new) for key, new in found if (reader_key, key) not in withdrawn]
         readers.update_standings(connection, reader_key, standing, overwrite_stars=False)
         adopted = [record for record in records if match_of[record[:2]].position is not None]
-        readers.forget_waiting(connection, reader_key, adopted)
+        waiting.forget(connection, reader_key, adopted)
 
 
 def _prefilter(books: Collection[Book]) -> Callable[[Record], bool]:

@@ -8,8 +8,9 @@ import pyarrow as pa
 from mining.export import csv_chunks
 from service.books.library import Library
 from service.books.rating import known_reader
-from service.store import books, readers, shelves
-from service.store.readers import Record, Standing
+from service.store import books, shelves, waiting
+from service.store.readers import Standing
+from service.store.waiting import Record
 
 _SHELF_NAMES = {"want": "to-read", "hidden": "not-interested", None: None}
 _COLUMNS = pa.schema(
@@ -37,7 +38,7 @@ def export_csv(library: Library, owner: str, name: str) -> bytes:
     with library.database.read() as connection:
         verdicts, shelved = known_reader(connection, owner, name), shelves.of_reader(connection, owner, name)
         held = books.with_keys(connection, verdicts.keys() | shelved.keys())
-        remembered = readers.waiting_of(connection, owner, name)
+        remembered = waiting.of_reader(connection, owner, name)
     rows = []
     for key, book in held.items():
         standing = Standing(verdicts.get(key), shelved.get(key))

@@ -18,8 +18,9 @@ from service.books.library import Library
 from service.books.limits import lookup_time_check
 from service.books.load_input import open_books
 from service.books.rating import catalogue_changed, writing_ratings
-from service.store import readers, revisions
-from service.store.readers import Record, Standing
+from service.store import readers, revisions, waiting
+from service.store.readers import Standing
+from service.store.waiting import Record
 
 _MOST_SECONDS = 60  # it is answered in the request
 
@@ -87,10 +88,10 @@ def import_export(
             raise catalogue_changed()
         [reader] = readers.keys_of(connection, owner, [name], entered=True)
         known = [each for each in noted if each.match.position is not None]
-        if readers.still_waiting(connection, reader, (record for record, _ in known)):  # since an earlier import
+        if waiting.among(connection, reader, (record for record, _ in known)):  # since an earlier import
             adopt_waiting(connection, {reader: [*known]}, snapshot.keys)
         stored = readers.update_standings(connection, reader, standings, overwrite_stars=True)
-        readers.keep_waiting(connection, reader, [record for record, match in noted if match.position is None])
+        waiting.keep(connection, reader, [record for record, match in noted if match.position is None])
     positions = snapshot.position_of_key
     return _report(pipeline, source, found, {positions[key]: standing for key, standing in stored.items()})
 

@@ -35,7 +35,7 @@ def check_no_own_data(database: Database) -> None:
 def download_and_load(library: Library, progress: Progress, scratch: Path | None = None) -> dict[str, Any]:
     """Download goodbooks into `scratch` from the address in the settings, and load it. Returns the load's report."""
     # Imported late, since nearly every start reads no file.
-    from service.books.goodbooks import download_goodbooks
+    from service.books.download import download_goodbooks
     from service.books.loader import load
 
     check_no_own_data(library.database)

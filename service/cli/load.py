@@ -83,7 +83,8 @@ def load(
 
 
 def _goodbooks(source: str, settings: "Settings", progress: "Progress") -> "LoadInput":
-    from service.books.goodbooks import download_goodbooks, read_goodbooks
+    from service.books.download import download_goodbooks
+    from service.books.goodbooks import read_goodbooks
 
     if source != _DOWNLOAD and not source.startswith(("http://", "https://")):
         return read_goodbooks(Path(source), settings.max_file_bytes, progress)

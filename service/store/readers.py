@@ -1,6 +1,6 @@
 """Readers, and the ratings that they enter."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import starmap
 from typing import Any, NamedTuple, Self
 
@@ -15,7 +15,6 @@ from service.store.tables import (
     ENTERED,
     LOCAL_OWNER,
     check_indexable,
-    is_indexable,
     loads,
     ratings,
     readers,
@@ -26,16 +25,13 @@ from service.store.tables import (
 IS_ENTERED = ratings.c.load_key == literal_column(str(ENTERED))
 IS_LIVE = or_(IS_ENTERED, ratings.c.load_key.in_(select(loads.c.key).where(loads.c.live)))
 
-_WAITING_AT_ONCE = 2000
-_MOST_ISBNS = 100  # of a waiting row, which gathers those of every edition that was imported
-
-_IS_NAMED = (readers.c.owner == bindparam("owner")) & (readers.c.name == bindparam("name"))
+IS_NAMED = (readers.c.owner == bindparam("owner")) & (readers.c.name == bindparam("name"))
 _ALL_VERDICTS = (
     select(readers.c.entered, ratings.c.book_key, ratings.c.stars, ratings.c.liked)
     .outerjoin_from(readers, ratings, (ratings.c.reader_key == readers.c.key) & IS_LIVE)
     .order_by(ratings.c.book_key, IS_ENTERED, ratings.c.load_key)
 )
-_VERDICTS = _ALL_VERDICTS.where(_IS_NAMED)
+_VERDICTS = _ALL_VERDICTS.where(IS_NAMED)
 _IS_PAIR = (ratings.c.reader_key == bindparam("reader_key")) & (ratings.c.book_key == bindparam("book_key"))
 _REMOVE_RATING = delete(ratings).where(_IS_PAIR)
 _REMOVE_ENTERED = _REMOVE_RATING.where(IS_ENTERED)
@@ -78,16 +74,6 @@ class Standing(NamedTuple):
         if row.shelf and (row.verdict or not verdict):
             return Standing(verdict, row.shelf)
         return Standing(verdict, self.shelf if verdict == self.verdict else None)
-
-
-class Record(NamedTuple):
-    """A reader's book, as their export describes it."""
-
-    title: str
-    authors: tuple[str, ...]
-    isbns: list[str]
-    goodreads_id: str | None
-    standing: Standing
 
 
 def verdicts(connection: Connection, owner: str, name: str) -> dict[int, Verdict] | None:
@@ -163,7 +149,7 @@ def enter(connection: Connection, entered: Mapping[tuple[int, int], Verdict]) ->
     """
     pairs = [{"reader_key": reader, "book_key": book} for reader, book in entered]
     if pairs:
-        owner = _owner_of(connection, pairs[0]["reader_key"])
+        owner = owner_of(connection, pairs[0]["reader_key"])
         replaced = _remove_ratings(connection, owner, pairs)
         rows = [pair | verdict._asdict() for pair, verdict in zip(pairs, entered.values(), strict=True)]
         connection.execute(_ENTER_RATING, rows)
@@ -186,13 +172,13 @@ def update_standings(
             opened.add(key)
     enter(connection, {(reader_key, key): verdict for key, (verdict, _) in now.items() if verdict and key in opened})
     if on_shelves := {(reader_key, key): shelf for key, (_, shelf) in now.items() if shelf}:
-        shelves.put(connection, _owner_of(connection, reader_key), on_shelves)
+        shelves.put(connection, owner_of(connection, reader_key), on_shelves)
     return now
 
 
 def remove_rating(connection: Connection, reader_key: int, book_key: int) -> None:
     """Delete a rating. The withdrawal is recorded if a load or a waiting row could bring the rating back."""
-    owner = _owner_of(connection, reader_key)
+    owner = owner_of(connection, reader_key)
     removed = _remove_ratings(connection, owner, [{"reader_key": reader_key, "book_key": book_key}])
     usage.charge(connection, owner, -removed * usage.ROW_BYTES)
     if owner == LOCAL_OWNER or connection.scalar(select(exists().where(waiting_ratings.c.reader_key == reader_key))):
@@ -220,67 +206,5 @@ def _remove_ratings(connection: Connection, owner: str, pairs: Sequence[Mapping[
     return entered
 
 
-def _owner_of(connection: Connection, reader_key: int) -> str:
+def owner_of(connection: Connection, reader_key: int) -> str:
     return str(connection.execute(_OWNER, {"reader_key": reader_key}).scalar_one())
-
-
-def keep_waiting(connection: Connection, reader_key: int, records: Sequence[Record]) -> None:
-    """Store imported rows of books that the catalogue lacks, until it has them.
-
-    Those of one title and authors are merged. One that is too long to be a book's is dropped.
-    """
-    records = [each for each in records if is_indexable("\n".join((each.title, *each.authors)))]
-    distinct: dict[tuple[str, tuple[str, ...]], Record] = {}
-    for each in [*still_waiting(connection, reader_key, records), *records]:
-        held = distinct.get(each[:2], each)
-        isbns, goodreads_id = list(dict.fromkeys(each.isbns + held.isbns)), each.goodreads_id or held.goodreads_id
-        distinct[each[:2]] = Record(*each[:2], isbns[:_MOST_ISBNS], goodreads_id, held.standing.updated(each.standing))
-    forget_waiting(connection, reader_key, distinct.values())
-    rows: list[tuple[Any, ...]] = [
-        (reader_key, title, "\n".join(authors), "\n".join(isbns), goodreads_id, *(verdict or (None, None)), shelf)
-        for title, authors, isbns, goodreads_id, (verdict, shelf) in distinct.values()
-    ]
-    if rows:
-        names = waiting_ratings.c.keys()
-        connection.execute(insert(waiting_ratings), [dict(zip(names, row, strict=True)) for row in rows])
-        usage.charge(connection, _owner_of(connection, reader_key), sum(usage.row_bytes(*row[1:5]) for row in rows))
-
-
-def waiting(connection: Connection) -> Iterator[tuple[int, Record]]:
-    """Every waiting rating, with its reader's key. `connection` must be in a transaction, as they come in batches."""
-    for row in connection.execute(select(waiting_ratings).execution_options(yield_per=_WAITING_AT_ONCE)):
-        yield row.reader_key, _record(row)
-
-
-def waiting_of(connection: Connection, owner: str, name: str) -> list[Record]:
-    """The reader's waiting records, in order of title."""
-    query = select(waiting_ratings).join(readers).where(_IS_NAMED)
-    return sorted(map(_record, connection.execute(query, {"owner": owner, "name": name})), key=lambda each: each[:2])
-
-
-def still_waiting(connection: Connection, reader_key: int, records: Iterable[Record]) -> list[Record]:
-    """The reader's waiting records with these titles and authors, as they are now."""
-    return list(map(_record, _waiting_rows(connection, reader_key, records)))
-
-
-def forget_waiting(connection: Connection, reader_key: int, records: Iterable[Record]) -> None:
-    if held := _waiting_rows(connection, reader_key, records):
-        columns = waiting_ratings.c
-        is_record = (columns.title == bindparam("title")) & (columns.authors == bindparam("authors"))
-        rows = [{"title": row.title, "authors": row.authors} for row in held]
-        connection.execute(delete(waiting_ratings).where(is_record, columns.reader_key == reader_key), rows)
-        usage.charge(connection, _owner_of(connection, reader_key), -sum(usage.row_bytes(*row[1:5]) for row in held))
-
-
-def _waiting_rows(connection: Connection, reader_key: int, records: Iterable[Record]) -> list[Any]:
-    named = {(each.title, "\n".join(each.authors)) for each in records}
-    own = select(waiting_ratings).where(waiting_ratings.c.reader_key == reader_key)
-    titles = in_chunks(list({title for title, _ in named}))
-    found = (row for chunk in titles for row in connection.execute(own.where(waiting_ratings.c.title.in_(chunk))))
-    return [row for row in found if (row.title, row.authors) in named]
-
-
-def _record(row: Sequence[Any]) -> Record:
-    _, title, authors, isbns, goodreads_id, stars, liked, shelf = row
-    standing = Standing(None if liked is None else Verdict(stars, liked), shelf)
-    return Record(title, tuple(authors.split("\n")) if authors else (), isbns.split(), goodreads_id, standing)

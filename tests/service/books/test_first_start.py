@@ -8,7 +8,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from service.books import goodbooks
+from service.books import download
 from service.books.library import opened_library
 from service.cli import real_ratings
 from service.package_data import SAMPLES
@@ -63,10 +63,10 @@ def test_a_users_own_data_is_left_alone(start, host, load):
 
 
 def test_a_stalled_or_broken_download_is_explained(start, host, monkeypatch):
-    monkeypatch.setattr(goodbooks, "_SILENCE_SECONDS", 0.05)
+    monkeypatch.setattr(download, "_SILENCE_SECONDS", 0.05)
     host.flowing.clear()
     assert "timed out" in start("y\n")
-    monkeypatch.setattr(goodbooks, "_SILENCE_SECONDS", 30)
+    monkeypatch.setattr(download, "_SILENCE_SECONDS", 30)
     host.flowing.set()
     host.body = b"<html>Sign in</html>"
     assert "The service starts with the sample." in start("y\n")

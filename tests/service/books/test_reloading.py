@@ -2,7 +2,7 @@
 
 import pytest
 
-from service.store import loads, readers
+from service.store import loads, waiting
 from service.store.tables import metadata
 from tests.service.stores import sql
 
@@ -137,12 +137,12 @@ def test_others_can_write_while_waiting_rows_are_looked_through(api, load, monke
     for name in ("ann", "bob", "cy"):
         api.ok("POST", f"/readers/{name}/imports", data=export.format(5))
 
-    def writing_meanwhile(connection, waiting=readers.waiting):
-        yield from waiting(connection)
+    def writing_meanwhile(connection, every=waiting.every):
+        yield from every(connection)
         api.ok("POST", "/readers/ann/imports", data=export.format(2))
         api.ok("DELETE", "/readers/bob")
 
-    monkeypatch.setattr(readers, "waiting", writing_meanwhile)
+    monkeypatch.setattr(waiting, "every", writing_meanwhile)
     if by == "edit":
         api.ok("PUT", "/books/late", json={"title": "Late", "authors": ["A Writer"]})
     else:
