@@ -107,13 +107,16 @@ def test_the_sample_gives_way_to_the_readers_own_shelf(page, expect):
 
 
 def test_the_report_lists_what_matched_counts_a_book_once_and_goes_with_a_refused_file(page, expect):
+    page.request.put("/api/v1/books/march", data={"title": "Little Women", "offered": False})
     open_shelf(page, expect, "twice")
     rows = ["Gone Girl,5,read", "Gone Girl,2,read", "Qqq Www,3,read", "Qqq Www,3,read", "The Firm,0,to-read"]
-    drop_export(page, "\n".join(["Title,My Rating,Exclusive Shelf", *rows]))
+    drop_export(page, "\n".join(["Title,My Rating,Exclusive Shelf", *rows, "Little Women,4,read"]))
     report = page.locator("#imported")
-    expect(report).to_contain_text("1 of 3 books in your export is now on the shelf.")
+    expect(report).to_contain_text("2 of 4 books in your export are now on the shelf.")
+    expect(report).to_contain_text("That is 1 in the guide, and 1 of other genres")
     assert report.locator("details").all_text_contents() == [
-        "1 matchedGone Girl 2 stars",
+        "1 matched in the guideGone Girl 2 stars",
+        "1 matched as evidenceLittle Women 4 stars",
         "1 not in the catalogueQqq Www",
         "1 under “Want to read”The Firm",
     ]
@@ -202,17 +205,24 @@ def test_a_book_is_wanted_or_hidden_and_that_can_be_undone(page, expect):
     assert (shelves_of(page, "marks"), stars_of(page, "marks")[wanted]) == ({}, 4)
 
 
-def test_suggestions_of_one_kind_have_an_address(page, expect):
+def test_a_reason_gives_the_stars_of_a_book_that_was_not_liked(page, expect):
+    page.request.put(f"/api/v1/readers/lukewarm/ratings/{id_of(page, 'Gone Girl')}", data={"rating": 3})
+    open_shelf(page, expect, "lukewarm")
+    expect(page.locator("#advice .why").first).to_contain_text("You gave that book 3 stars, so it counts for less.")
+
+
+@pytest.mark.parametrize("tag", ["spy", "Scotland"])
+def test_suggestions_of_one_kind_or_place_have_an_address(page, expect, tag):
     open_rated(page, expect, "kinds", ["Gone Girl"])
-    spies = {book["id"] for book in items(page, "/books?tag=spy&limit=1000")}
-    page.get_by_label("Suggest").select_option("spy")
+    tagged = {book["id"] for book in items(page, f"/books?tag={tag}&limit=1000")}
+    page.get_by_label("Suggest").select_option(tag)
     settle(page, expect)
     offered = books_in(page.locator("#advice"))
-    assert offered and set(offered) <= spies
+    assert offered and set(offered) <= tagged
     page.reload()
     expect(page.locator("#advice .stars")).to_have_count(len(offered))
     assert books_in(page.locator("#advice")) == offered
-    expect(page.get_by_label("Suggest")).to_have_value("spy")
+    expect(page.get_by_label("Suggest")).to_have_value(tag)
 
 
 def test_a_long_shelf_comes_in_parts_and_can_be_looked_through(page, expect):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.service.pages.conftest import HOSTILE, fits_a_phone, unlabelled_controls
+from tests.service.pages.conftest import HOSTILE, PHONE, fits_a_phone, unlabelled_controls
 from tests.service.pages.shelves import books_in, id_of, items, open_rated, settle
 
 
@@ -59,6 +59,54 @@ def test_the_search_finds_authors_and_series(page, expect, words, name):
     expect(page.get_by_role("heading", level=1)).to_have_text(re.compile(name))
 
 
+@pytest.mark.parametrize(
+    ("words", "tag"),
+    [("the best spy novels", "Spy"), ("cozy", "Cosy"), ("hardboiled", "Hard-boiled"), ("set in Scotl", "Scotland")],
+)
+def test_the_search_leads_to_the_ranking_of_a_kind_or_a_place(page, expect, words, tag):
+    page.goto("/authors")
+    page.get_by_role("searchbox").fill(words)
+    page.locator("#found-names .title").first.click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(tag)
+    expect(page.locator("#ranking .stars").first).to_be_visible()
+    assert books_in(page.locator("#ranking")) == ids(page, f"tag={tag}&sort=rating&limit=25")
+
+
+def test_a_tag_shows_a_count_only_where_its_ranking_has_that_many(page, expect):
+    spy = page.get_by_role("region", name="Kind").locator("li", has_text="Spy")
+    page.goto("/rankings")
+    expect(spy).to_have_text(f"Spy {len(ids(page, 'tag=spy&limit=1000'))}")
+    page.goto("/rankings?year_to=1950")
+    expect(spy).to_have_text("Spy")
+
+
+def test_an_authors_page_suggests_nothing_that_was_read(page, expect):
+    alike = items(page, "/recommendations?liked=author:Jo Nesbø&mode=discover&limit=7")
+    alike = [each["book"]["id"] for each in alike]
+    open_rated(page, expect, "well-read", alike[:2])
+    page.goto("/author?id=jo-nesbo")
+    expect(page.locator("#onward .stars")).to_have_count(5)
+    assert books_in(page.locator("#onward")) == alike[2:]
+
+
+@pytest.mark.parametrize(("target", "goal"), [("books", "#advice"), ("author?id=agatha-christie", "#onward")])
+def test_a_phone_has_a_link_down_to_the_suggestions(page, expect, target, goal):
+    page.set_viewport_size(PHONE)
+    page.goto(f"/{target}")
+    first, link = page.locator(f"{goal} .title").first, page.locator(f"a[href='{goal}']")
+    expect(first).to_be_visible()
+    expect(first).not_to_be_in_viewport()
+    assert link.bounding_box()["x"] >= 0
+    link.click()
+    expect(first).to_be_in_viewport()
+
+
+def test_a_book_with_no_readers_claims_none(page, expect):
+    page.request.put("/api/v1/books/fresh", data={"title": "Fresh Snow", "tags": ["Nordic noir"]})
+    page.goto("/book?id=fresh")
+    expect(page.locator("#chapters h2")).to_have_text(["Books like it"])
+
+
 def test_a_book_of_another_genre_is_found_and_rated_as_evidence(page, expect):
     page.request.put("/api/v1/books/whale", data={"title": "Moby-Dick", "offered": False})
     open_rated(page, expect, "ishmael", ["Gone Girl"])
@@ -104,6 +152,9 @@ def test_two_series_of_one_name_are_kept_apart(page, expect):
     expect(page.locator(".sequence li")).to_have_text(["1Sid Second's"])
     page.locator("#lead").get_by_role("link", name="Twins").click()
     expect(page.locator("#chapters .title")).to_have_text(["Sid Second's"])
+    page.get_by_role("link", name="Best first").click()
+    expect(page.locator("#ranking .title")).to_have_text(["Sid Second's"])
+    expect(page.get_by_role("heading", level=1)).to_have_text("Twins")
 
 
 def test_a_books_tags_and_description_stay_text_and_its_link_leads_out(page, expect):

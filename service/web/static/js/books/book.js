@@ -34,7 +34,9 @@ async function show(task) {
   ]);
   const shown = new Set(similar.items.map((each) => each.book.id));
   const others = further.items.filter((each) => !shown.has(each.book.id)).slice(0, FURTHER);
-  fill(part("#chapters"), series && placeIn(series, book), marked("Its readers also liked", similar.items));
+  const restsOnReaders = similar.items.every(({ because }) => because.some(({ kind }) => kind === "rule"));
+  const title = restsOnReaders ? "Its readers also liked" : "Books like it";
+  fill(part("#chapters"), series && placeIn(series, book), marked(title, similar.items));
   fill(part("#onward"), marked("More by other authors", others));
 }
 

@@ -11,6 +11,7 @@ import { bookLink, titleOf } from "./links.js";
  * @typedef {object} Report
  * @property {number} rows
  * @property {number} books
+ * @property {number} offered
  * @property {number} evidence
  * @property {(Rating & {title: string})[]} matched
  * @property {Book[]} wanted
@@ -22,7 +23,7 @@ import { bookLink, titleOf } from "./links.js";
 const OPEN_UP_TO = 10;
 
 /** @param {Report} report */
-export function importReport({ rows, books, evidence, matched, wanted, hidden, unmatched, unread }) {
+export function importReport({ rows, books, offered, evidence, matched, wanted, hidden, unmatched, unread }) {
   const verb = matched.length === 1 || books === 1 ? "is" : "are";
   /** @param {string} text */
   const note = (text) => el("p", { class: "muted" }, text);
@@ -30,10 +31,12 @@ export function importReport({ rows, books, evidence, matched, wanted, hidden, u
   const links = (shelved) => shelved.map((book) => bookLink(book));
   return [
     el("p", {}, `${count(matched.length)} of ${plural(books, "book")} in your export ${verb} now on the shelf.`),
-    evidence > 0 && note(`That includes ${plural(evidence, "book")} of other genres, as evidence of your taste.`),
+    evidence > 0 &&
+      note(`That is ${count(offered)} in the guide, and ${count(evidence)} of other genres as evidence of your taste.`),
     unread.length > 0 && note(`You have yet to read ${plural(unread.length, "book")}.`),
     rows > books && note("A book that is listed more than once counts once, with the last stars given."),
-    group("matched", matched.map(matchedRow)),
+    group("matched in the guide", matched.filter(({ book }) => book.offered).map(matchedRow)),
+    group("matched as evidence", matched.filter(({ book }) => !book.offered).map(matchedRow)),
     group("not in the catalogue", unmatched.map(unmatchedRow)),
     group("under “Want to read”", links(wanted)),
     group("under “Not interested”", links(hidden)),

@@ -14,6 +14,7 @@ import { shelf } from "./shelf.js";
 /** @import { Author, Entry, Series, Suggestion, Task } from "./types.js" */
 
 const SUGGESTIONS = 5;
+const MOST = 1000; // that the API gives
 const TAGS_SHOWN = 6;
 const form = part("#page");
 const page = form.dataset.page === "author" ? "author" : "series";
@@ -27,20 +28,27 @@ async function show(task) {
   const { name, authors, books } = subject;
   history.replaceState(null, "", address(page, { id: subject.id }));
   entitle(name);
-  const ranked = el("a", { href: address("rankings", { [page]: name }) }, "Best first");
+  const ranked = el(
+    "a",
+    { href: address("rankings", { [page]: page === "series" ? subject.id : name }) },
+    "Best first",
+  );
   const by = authors?.length && ["A series by ", joined(authorLinks(authors))];
   fill(part("#lead"), dotted(by, plural(books.length, "book"), books.some((book) => book.offered) && ranked));
   fill(part("#details"), tagList(commonTags(books)), progress(books));
   fill(part("#chapters"), "series" in subject ? worksOf(subject) : inOrder("In reading order", books));
 
-  const query = { liked: `${page}:${subject.id}`, mode: "discover", limit: 4 * SUGGESTIONS };
+  const limit = Math.min(SUGGESTIONS + shelf.ratings.size + shelf.shelved.size, MOST);
+  const query = { liked: `${page}:${subject.id}`, mode: "discover", limit };
   /** @type {{items: Suggestion[]}} */
   const { items } = await task.get("/recommendations", query);
   const cards = items
-    .filter(({ book }) => shelf.shelfOf(book) !== "hidden")
+    .filter(({ book }) => !shelf.ratings.has(book.id) && shelf.shelfOf(book) !== "hidden")
     .slice(0, SUGGESTIONS)
     .map((suggestion) => card(suggestion, controls(suggestion.book)));
   fill(part("#onward"), chapter(`If you like ${name}`, "books", cards));
+  // On a phone these lie below all the books.
+  if (cards.length) part("#details").append(el("a", { class: "skip", href: "#onward" }, "Skip to what to read next"));
 }
 
 /** @param {Entry[]} books */

@@ -7,6 +7,7 @@ import { field, nothing, part } from "./elements.js";
 import { entitle, start } from "./frame.js";
 import { address, asked } from "./links.js";
 import { pageQuery, rankAt, showPager } from "./pager.js";
+import { TAG_KINDS } from "./tags.js";
 
 /** @import { Query } from "./links.js" */
 /** @import { Entry, Tag, Task } from "./types.js" */
@@ -19,39 +20,41 @@ const SORTS = {
   title: "By title",
   author: "By author",
 };
-const FACETS = { genre: "Kind", place: "Place", period: "Period", theme: "Theme" };
 const FACET_SHOWN = 12; // but all of the kinds, which are the main way in
 const YEARS = ["year_from", "year_to"];
-/** @type {Record<string, (value: string) => string>} The filters other than tags, and how each is named. */
+/** @type {Record<string, (value: string, books: Entry[]) => string>} The other filters, and how each is named. */
 const FILTERS = {
   subgenre: sentence,
   q: (words) => `“${words}”`,
   author: (name) => name,
-  series: (name) => name,
+  series: (id, books) => books.find((book) => book.series_id === id)?.series ?? id,
   year_from: (year) => `From ${year}`,
   year_to: (year) => `Until ${year}`,
 };
 const tags = [...new Set(asked.getAll("tag"))].filter(Boolean);
 const given = Object.fromEntries([...Object.keys(FILTERS), "sort", "offered"].map((name) => [name, asked.get(name)]));
+// The API counts a tag's books among the other tags alone, so any further filter would make the counts untrue.
+const areCountsTrue = [...Object.keys(FILTERS), "offered"].every((name) => !given[name]);
 
 /** @param {Query} change The first page of this ranking, with some choices changed. */
 const changed = (change) => address("rankings", { tag: tags, ...given, ...change });
 
 /** @param {Task} task */
 async function show(task) {
-  showChoices();
+  showChoices([]);
   /** @type {[{items: Entry[], next: string | null, total: number}, {items: Tag[]}]} */
   const [books, facets] = await Promise.all([
     task.get("/books", { tag: tags, ...given, sort: given.sort || (given.q ? null : "rating"), ...pageQuery }),
     task.get("/tags", { tag: tags }, { quiet: true }),
   ]);
+  showChoices(books.items);
   const entries = books.items.map((book, index) => listing(book, rankAt(index)));
   const none = books.total ? "The list ends before this page." : "No book fits all of these choices.";
   fill(part("#ranking"), entries.length ? entries : nothing(none));
   part("#total").textContent = plural(books.total, "book");
   fill(
     part("#facets"),
-    Object.entries(FACETS).map(([kind, title]) =>
+    Object.entries(TAG_KINDS).map(([kind, title]) =>
       facet(
         title,
         facets.items.filter((tag) => tag.kind === kind),
@@ -61,11 +64,12 @@ async function show(task) {
   showPager(books);
 }
 
-function showChoices() {
+/** @param {Entry[]} books Those on this page, once they are known. */
+function showChoices(books) {
   const choices = [
     ...tags.map((tag) => ({ name: sentence(tag), href: changed({ tag: tags.filter((other) => other !== tag) }) })),
     ...Object.entries(FILTERS).flatMap(([name, inWords]) =>
-      given[name] ? [{ name: inWords(given[name]), href: changed({ [name]: null }) }] : [],
+      given[name] ? [{ name: inWords(given[name], books), href: changed({ [name]: null }) }] : [],
     ),
   ];
   if (choices.length) entitle(choices.map(({ name }) => name).join(" · "));
@@ -93,9 +97,9 @@ function facet(title, all) {
     .sort((a, b) => b.books - a.books)
     .map(({ name, books }) => {
       const link = el("a", { href: changed({ tag: [...tags, name] }) }, sentence(name));
-      return el("li", {}, link, " ", el("small", {}, count(books)));
+      return el("li", {}, link, areCountsTrue && [" ", el("small", {}, count(books))]);
     });
-  const rest = title === FACETS.genre ? [] : links.splice(FACET_SHOWN);
+  const rest = title === TAG_KINDS.genre ? [] : links.splice(FACET_SHOWN);
   return (
     links.length > 0 &&
     el(

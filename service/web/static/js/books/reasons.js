@@ -68,10 +68,10 @@ function inWords(reason, book) {
 function ruleInWords({ antecedent, count = 0, confidence = 0, lift = 1 }, titles) {
   const times = figure(lift, lift < 3 ? 2 : 1);
   const compared = times === "1" ? "about as many as usual" : `${times} times the usual`;
-  const isLiked = antecedent.every(({ rating }) => rating === null || rating >= LIKED_FROM);
+  const lowest = Math.min(...antecedent.map(({ rating }) => rating ?? LIKED_FROM));
   return [
     [`${percent(confidence)} of the readers who liked `, titles, " also liked this: "],
     `${plural(count, "reader")}, ${compared}.`,
-    !isLiked && " You rated that book lower, so it counts for less.",
+    lowest < LIKED_FROM && ` You gave that book ${plural(lowest, "star")}, so it counts for less.`,
   ];
 }

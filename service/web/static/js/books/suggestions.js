@@ -8,6 +8,7 @@ import { field, focusOn, nothing, part, refill } from "./elements.js";
 import { address, asked } from "./links.js";
 import { controls } from "./marks.js";
 import { shelf } from "./shelf.js";
+import { TAG_KINDS } from "./tags.js";
 
 /** @import { Suggestion, Tag, Task } from "./types.js" */
 
@@ -68,13 +69,17 @@ function showRow(mode, suggestions, ifEmpty = null) {
   row.hidden = !cards.length;
 }
 
-/** @param {Task} task Fills the choice of kinds. */
+/** @param {Task} task Fills the choice of kinds, places, periods and themes. */
 export async function offerKinds(task) {
   /** @type {{items: Tag[]}} */
   const { items } = await task.get("/tags", {}, { quiet: true });
-  const names = items.filter((each) => each.kind === "genre").map(({ name }) => name);
-  const choices = [...new Set([...names, tag])].filter(Boolean).sort(new Intl.Collator("en").compare);
-  kind.append(...choices.map((name) => el("option", { value: name }, sentence(name))));
+  /** @param {string} name */
+  const option = (name) => el("option", { value: name }, sentence(name));
+  if (tag && !items.some(({ name }) => name === tag)) kind.append(option(tag)); // as the address spells it
+  for (const [each, label] of Object.entries(TAG_KINDS)) {
+    const names = items.flatMap((item) => (item.kind === each ? [item.name] : []));
+    if (names.length) kind.append(el("optgroup", { label }, names.sort(new Intl.Collator("en").compare).map(option)));
+  }
   kind.value = tag;
 }
 

@@ -8,6 +8,7 @@
  * @property {number | null} year
  * @property {string | null} series
  * @property {number | null} series_no
+ * @property {string | null} [series_id]
  * @property {string | null} subgenre
  * @property {string | null} isbn
  * @property {string[]} tags
