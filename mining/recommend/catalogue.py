@@ -14,6 +14,7 @@ from mining.recommend.authors import AuthorIndex
 from mining.recommend.book import Book
 from mining.recommend.indexes import NONE, Groups, members_of, numbered, starts_of, with_items, with_rows
 from mining.recommend.languages import language_key
+from mining.recommend.pastiches import Pastiches
 from mining.recommend.series import SeriesIndex
 from mining.recommend.tag_index import TagIndex
 from mining.recommend.works import first_editions
@@ -73,7 +74,18 @@ class Catalogue:
         """Return a copy with these books, by position. A rewritten one keeps its id, and new ones follow the last."""
         other = copy.copy(self)
         other._apply(changes)
+        vars(other).pop("is_pastiche", None)
+        if "_pastiches" in vars(self):
+            other._pastiches = self._pastiches.edited(changes)
         return other
+
+    @functools.cached_property
+    def is_pastiche(self) -> Flags:
+        return self._pastiches.among(self.books)
+
+    @functools.cached_property
+    def _pastiches(self) -> Pastiches:
+        return Pastiches().edited(dict(enumerate(self.books)))
 
     def published(self, year_from: int | None, year_to: int | None) -> Flags:
         """Flag the books of these years, both included. With either limit, a book of unknown year is left out."""

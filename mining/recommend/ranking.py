@@ -114,6 +114,7 @@ class Ranker:
         if mode == "ranked":
             return reranking.top_n(eligible, scores.total, features, limit, 0, history.book[:0]), scores.total, None
         reranking.exclude_other_editions(eligible, history.read, features.work, features.omnibus)
+        eligible &= ~self.catalogue.is_pastiche
         foreign, english = self._translated
         eligible[foreign[eligible[english]]] = False
         for omnibus in history.read[features.omnibus[history.read]]:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -10,8 +11,6 @@ from lockedroom.errors import InvalidError, quoted
 from mining.recommend.book import Book
 from mining.recommend.indexes import numbered
 from mining.recommend.tags import VOCABULARY, tag_name
-
-_MOST_LISTED = 40
 
 
 class TagIndex:
@@ -46,10 +45,8 @@ class TagIndex:
         for name in set(map(tag_name, texts)):
             books = self.book[self.tag == self.numbers.get(name, -1)]
             if not len(books) and name not in VOCABULARY:
-                counts = self.counts(np.ones(self._books, bool))
-                known = ", ".join(sorted(counts, key=counts.__getitem__, reverse=True)[:_MOST_LISTED]) or "none"
-                raise InvalidError(
-                    f"tag: No book has the tag {quoted(name)}. The commonest are: {known}.", code="unknown_tag"
-                )
+                close = get_close_matches(name[:200], {*VOCABULARY, *self.counts(np.ones(self._books, bool))})
+                hint = f"Did you mean {' or '.join(map(quoted, close))}?" if close else "/api/v1/tags lists them."
+                raise InvalidError(f"tag: No book has the tag {quoted(name)}. {hint}", code="unknown_tag")
             wanted &= np.bincount(books, minlength=self._books) > 0
         return wanted

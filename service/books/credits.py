@@ -28,7 +28,7 @@ _CONTRIBUTORS = _TRANSLATORS | _NARRATORS | _ILLUSTRATORS
 # Contributors in Goodreads' credits, who elsewhere may be authors or have namesakes who are.
 _GOODREADS_CONTRIBUTORS = _keys(
     "Ann Long, Art Spiegelman, Clint Willis, Jay Ryan, Keith David, Michael Pritchard, Neil Smith, Oliver Brock, "
-    "Richard Thomas, Seth, Stephen Lang, Stephen Snyder, William S. Baring-Gould"
+    "Peter Bart, Richard Thomas, Robert Thompson, Seth, Stephen Lang, Stephen Snyder, William S. Baring-Gould"
 )
 # They wrote a translated or an old book with its first author, so the evidence would take them for contributors.
 _CO_AUTHORS = _keys(

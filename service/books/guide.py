@@ -120,7 +120,7 @@ class BookGuide:
 
     def ranked(self, books: Flags) -> Flags:
         """Of these books, the works that are no pastiches. Admirers of a hero would vote those to the top."""
-        return self.works(books & ~self.index.is_pastiche)
+        return self.works(books & ~self.catalogue.is_pastiche)
 
     @cached_property
     def work_readers(self) -> Ints:

@@ -13,7 +13,6 @@ from rapidfuzz.distance import OSA
 from lockedroom.arrays import Flags, Ints
 from mining.recommend import names
 from mining.recommend.book import Book
-from service.books.pastiches import Pastiches
 
 if TYPE_CHECKING:
     from service.books.texts import Texts
@@ -84,8 +83,6 @@ class SearchIndex:
             other._texts[field] = texts.edited({position: _WORDS[field](book) for position, book in changes.items()})
         if "_name_words" in vars(self):
             other._name_words = self._name_words | _words_of_names(changes.values())
-        if "_pastiches" in vars(self):
-            other._pastiches = self._pastiches.edited(changes)
         for sort, order in self._orders.copy().items():
             kept, key = order[~np.isin(order, list(changes))], other._sort_key(sort)
             moved = sorted(changes, key=key)
@@ -96,7 +93,6 @@ class SearchIndex:
         self.with_words("")
         self.with_words("", "author")
         self.with_words("", "series")
-        _ = self.is_pastiche
         for sort in _SORT_KEYS:
             self.order(sort)
 
@@ -117,10 +113,6 @@ class SearchIndex:
                 words[at] = max(sorted(name for name, _, _ in near), key=self._books_with, default=word)
         return " ".join(words)
 
-    @cached_property
-    def is_pastiche(self) -> Flags:
-        return self._pastiches.among(self._books)
-
     def order(self, sort: Alphabetical) -> Ints:
         if sort not in self._orders:
             self._orders[sort] = np.array(sorted(range(len(self._books)), key=self._sort_key(sort)), np.int64)
@@ -135,7 +127,3 @@ class SearchIndex:
     @cached_property
     def _name_words(self) -> set[str]:
         return _words_of_names(self._books)
-
-    @cached_property
-    def _pastiches(self) -> Pastiches:
-        return Pastiches().edited(dict(enumerate(self._books)))

@@ -1,5 +1,6 @@
 """Tidies the books of a load: translators are not authors, and a work is known by its English title."""
 
+import re
 from dataclasses import replace
 
 from mining.recommend import names
@@ -7,7 +8,12 @@ from mining.recommend.book import Book
 from mining.recommend.series_names import usual_names
 from service.books.credits import Credits
 from service.books.english_titles import EnglishTitles
+from service.books.other_titles import with_other_titles
 from service.books.sample import sample_books
+
+_EDITION = re.compile(
+    r"(?<=\S) \((?:Penguin|Oxford|Macmillan) (?:Readers|Bookworms)[^()]*\)$"
+)  # of a work, for learners
 
 
 def tidied(books: list[Book]) -> list[Book]:
@@ -21,7 +27,7 @@ def tidied(books: list[Book]) -> list[Book]:
     credits, english = Credits(books), EnglishTitles(books)
     series = usual_names({at: book for at, book in enumerate(books) if book.series and book.goodreads_id})
     return [
-        _tidied(book, credits.authors_of(book), english.of(book), series.get(at, book.series))
+        with_other_titles(_tidied(book, credits.authors_of(book), english.of(book), series.get(at, book.series)))
         for at, book in enumerate(books)
     ]
 
@@ -37,7 +43,7 @@ def _tidied(book: Book, authors: tuple[str, ...], english: str | None, series: s
     if (authors, series) != (book.authors, book.series):
         book = replace(book, authors=authors, series=series)
     if english is None:
-        return book
+        return replace(book, title=_EDITION.sub("", book.title)) if book.goodreads_id else book
     others = [title for title in book.other_titles if names.title_key(title) != names.title_key(english)]
     if not book.goodreads_id:
         return replace(book, other_titles=(*others, english))

@@ -92,7 +92,8 @@ def _described(book: "BookFields") -> str:
 
 
 def _sentence(reason: "Reason", book: "BookFields") -> str:
-    own = " and ".join(map(_own_book, reason["antecedent"]))
+    books = list(map(_own_book, reason["antecedent"]))
+    own = " and ".join(filter(None, (", ".join(books[:-1]), *books[-1:])))
     match reason["kind"]:
         case "rule":
             return (

@@ -1,10 +1,13 @@
 """Tags, dislikes, and liked authors and series."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from mining import Recommender
+from mining.recommend.catalogue import Catalogue
 from mining.recommend.titles import TitleIndex
+from service.books.sample import sample_books
 from tests.errors import raises
 from tests.mining.recommend.test_recommender import books_of, histories, titles
 
@@ -25,7 +28,7 @@ def test_tags_and_years_filter(recommender, frames):
     wanted = books[books.tags.map({"spy", "Cold War"}.issubset) & books.year.between(1960, 1974)]
     answer = recommender.recommend(tag=["Espionage", "cold war"], year_from=1960, year_to=1974, mode="ranked", limit=99)
     assert sorted(book["id"] for book in books_of(answer)) == sorted(wanted.id) != []
-    with raises("unknown_tag"):
+    with raises("unknown_tag", "Did you mean 'spy'"):
         recommender.recommend(tag="spyy")
 
 
@@ -141,3 +144,21 @@ def test_of_two_editions_the_english_one_is_offered_unless_a_filter_rules_it_out
     assert titles(recommender.recommend("Cockroaches")) == ["The Bat"]
     assert titles(recommender.recommend("Cockroaches", language="no")) == ["Flaggermusmannen"]
     assert titles(recommender.recommend("The Bat")) == ["Cockroaches"]
+
+
+@pytest.mark.parametrize(
+    ("other", "title"),
+    [("Ten Little Indians", "And Then There Were None"), ("Miss Smilla's Feeling for Snow", "Smilla's Sense of Snow")],
+)
+def test_a_novel_is_found_by_its_other_english_title(other, title):
+    catalogue = Catalogue(sample_books())
+    assert catalogue.books[TitleIndex(catalogue, np.zeros(len(catalogue), int)).find(other).position].title == title
+
+
+def test_a_companion_is_ranked_but_not_suggested():
+    ratings = pd.DataFrame(
+        {"reader": [1, 2, 3] * 3, "book": np.repeat(["Laura", "A Companion to Laura", "Bedelia"], 3)}
+    )
+    recommender = Recommender.fit(ratings)
+    assert titles(recommender.recommend("Laura")) == ["Bedelia"]
+    assert len(titles(recommender.similar("Laura"))) == 2
