@@ -22,6 +22,7 @@ PAIR, CLASSIC, AUTHOR, SERIES = range(4)
 
 DISLIKED_UP_TO = 2  # stars
 _DISLIKE_SHRINK = 4  # the other books on a shelf with which a disliked one has half of its vote
+_FAVOURITE_TAGS = 2  # the books that a liked author or series counts as, since it says more of a kind than one does
 _SERIES_REACH = 100  # books; a vote from further along a series has decayed to almost nothing
 
 VOTE = np.dtype(
@@ -98,6 +99,7 @@ def voters_of(history: History, features: BookFeatures, curves: Floats, tuning: 
     others = size - np.count_nonzero(is_disliked)
     share = np.where(is_disliked, others / (others + _DISLIKE_SHRINK), 1) * history.share
     _weigh_voters(voters, history.stars, share, features.author, by_author, curves, *dampings)
+    voters.for_tags[history.share < 1] *= _FAVOURITE_TAGS
     return voters
 
 

@@ -11,9 +11,7 @@ from service.books.english_titles import EnglishTitles
 from service.books.other_titles import with_other_titles
 from service.books.sample import sample_books
 
-_EDITION = re.compile(
-    r"(?<=\S) \((?:Penguin|Oxford|Macmillan) (?:Readers|Bookworms)[^()]*\)$"
-)  # of a work, for learners
+_EDITION = re.compile(r"(?<=\S) \((?:Penguin|Oxford|Macmillan) (?:Readers|Bookworms)[^()]*\)$")  # for learners
 
 
 def tidied(books: list[Book]) -> list[Book]:
