@@ -92,7 +92,8 @@ def _described(book: "BookFields") -> str:
 
 
 def _sentence(reason: "Reason", book: "BookFields") -> str:
-    own = " and ".join(map(_own_book, reason["antecedent"]))
+    books = list(map(_own_book, reason["antecedent"]))
+    own = " and ".join(filter(None, (", ".join(books[:-1]), *books[-1:])))
     match reason["kind"]:
         case "rule":
             return (
@@ -106,7 +107,7 @@ def _sentence(reason: "Reason", book: "BookFields") -> str:
         case "author":
             return f"It shares an author with {own}."
         case "tag":
-            return f"It shares tags with {own}: {', '.join(reason['tags'])}."
+            return f"It shares tags with {own or 'what you liked'}: {', '.join(reason['tags'])}."
         case "subgenre":
             return f"You liked other books in its sub-genre, {book['subgenre']}."
         case "popular":

@@ -1,9 +1,13 @@
 """Tags, dislikes, and liked authors and series."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from mining import Recommender
+from mining.recommend.catalogue import Catalogue
+from mining.recommend.titles import TitleIndex
+from service.books.sample import sample_books
 from tests.errors import raises
 from tests.mining.recommend.test_recommender import books_of, histories, titles
 
@@ -24,7 +28,7 @@ def test_tags_and_years_filter(recommender, frames):
     wanted = books[books.tags.map({"spy", "Cold War"}.issubset) & books.year.between(1960, 1974)]
     answer = recommender.recommend(tag=["Espionage", "cold war"], year_from=1960, year_to=1974, mode="ranked", limit=99)
     assert sorted(book["id"] for book in books_of(answer)) == sorted(wanted.id) != []
-    with raises("unknown_tag"):
+    with raises("unknown_tag", "Did you mean 'spy'"):
         recommender.recommend(tag="spyy")
 
 
@@ -90,6 +94,23 @@ def test_no_book_is_its_own_reason(recommender):
         assert all(own["id"] != item["book"]["id"] for reason in item["because"] for own in reason["antecedent"])
 
 
+def test_a_book_that_stands_for_an_author_is_explained_by_tags_that_their_other_books_have():
+    tags = ["locked room; spy", "spy", *["spy"] * 12, *["legal"] * 6]
+    books = pd.DataFrame({"id": range(20), "title": list("ABCDEFGHIJKLMNOPQRST"), "tags": tags})
+    books["authors"] = ["Ann Lee"] * 2 + [None] * 18
+    recommender = Recommender.fit(pd.DataFrame({"reader": [1], "book": [19]}), books)
+    [item] = recommender.recommend("Ann Lee", among=[0], mode="ranked")["items"]
+    [reason] = (each for each in item["because"] if each["kind"] == "tag")
+    assert (reason["tags"], [own["id"] for own in reason["antecedent"]]) == (["spy"], ["1"])
+
+
+def test_similar_titles_are_sought_only_for_a_name_that_fits_nothing(recommender, monkeypatch):
+    sought = []
+    monkeypatch.setattr(TitleIndex, "_resembling", lambda _, title: sought.append(title) or [])
+    recommender.recommend(["Agatha Christie", "Martin Beck", "Nothing Like It"])
+    assert sought == ["Nothing Like It"]
+
+
 def test_an_author_can_be_disliked(recommender):
     offered = books_of(recommender.recommend({"author:Christie": 1, "Whose Body?": 5}, limit=300))
     assert "Dorothy L. Sayers" in offered[0]["authors"] + offered[1]["authors"] + offered[2]["authors"]
@@ -123,3 +144,21 @@ def test_of_two_editions_the_english_one_is_offered_unless_a_filter_rules_it_out
     assert titles(recommender.recommend("Cockroaches")) == ["The Bat"]
     assert titles(recommender.recommend("Cockroaches", language="no")) == ["Flaggermusmannen"]
     assert titles(recommender.recommend("The Bat")) == ["Cockroaches"]
+
+
+@pytest.mark.parametrize(
+    ("other", "title"),
+    [("Ten Little Indians", "And Then There Were None"), ("Miss Smilla's Feeling for Snow", "Smilla's Sense of Snow")],
+)
+def test_a_novel_is_found_by_its_other_english_title(other, title):
+    catalogue = Catalogue(sample_books())
+    assert catalogue.books[TitleIndex(catalogue, np.zeros(len(catalogue), int)).find(other).position].title == title
+
+
+def test_a_companion_is_ranked_but_not_suggested():
+    ratings = pd.DataFrame(
+        {"reader": [1, 2, 3] * 3, "book": np.repeat(["Laura", "A Companion to Laura", "Bedelia"], 3)}
+    )
+    recommender = Recommender.fit(ratings)
+    assert titles(recommender.recommend("Laura")) == ["Bedelia"]
+    assert len(titles(recommender.similar("Laura"))) == 2
