@@ -11,6 +11,7 @@ from service.books.first_use import load_sample_if_empty
 from service.books.library import Library
 from service.books.watcher import Watcher
 from service.datasets.anonymisation import forget_deleted_readers
+from service.datasets.served_models import ServedModels
 from service.job_kinds import KINDS
 from service.jobs.fork_server import ForkServer
 from service.jobs.queue import JobQueue
@@ -20,7 +21,7 @@ from service.store.database import Database
 
 
 class Context:
-    """The settings, the database, the book library, the job queue and the rate limiter of one process."""
+    """The settings, the database, the book library, the jobs, the models of offers and the rate limiter."""
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or read_settings()
@@ -28,6 +29,7 @@ class Context:
         self.database = Database(self.settings)
         self.library = Library(self.settings, self.database)
         self.jobs = JobQueue(self.settings, self.database, KINDS)
+        self.offer_models = ServedModels(self.settings, self.database, self.jobs)
         self._watcher: Watcher | None = None
         self._at_exit: Finalize[None] | None = None
 

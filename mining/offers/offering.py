@@ -18,6 +18,13 @@ from mining.top_n import best_of
 _MOST_FEES_LISTED = 100
 
 
+def no_customers() -> InvalidError:
+    return InvalidError(
+        "This data set does not say who bought each basket, and when. Read it with customer and time.",
+        code="no_customers",
+    )
+
+
 class Offering:
     """Makes offers from one model. Any number of threads may ask at once."""
 
@@ -76,10 +83,7 @@ class Offering:
 
     def check_customers(self) -> None:
         if not self.model.labels.customers:
-            raise InvalidError(
-                "This data set does not say who bought each basket, and when. Read it with customer and time.",
-                code="no_customers",
-            )
+            raise no_customers()
 
     def eligible(self, options: Options, unmatched: list[str]) -> Flags:
         """Flag the items that may be offered. A fee is one only on request, even if it is `among` those in stock."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from lockedroom.errors import InvalidError, NotFoundError, quoted
 from service.logs import redacted
-from service.store import books, folders, keys, owners, revisions, usage
+from service.store import books, folders, keys, offer_models, owners, revisions, usage
 from service.store.database import Connection, Database
 from service.store.files import Files
 from service.store.owners import OwnerCounts
@@ -70,11 +70,13 @@ def delete(library: "Library", name: str) -> OwnerCounts:
                 has_readers = owners.remove_readers(connection, name, _READERS_A_TRANSACTION)
         with database.write() as connection:
             keys.disown(connection, name)
+            models = folders.of_offer_models(connection, name)
             job_ids, dataset_ids = owners.remove(connection, name)
+            offer_models.remove_fits(connection, dataset_ids)
         # The holder of a running job finds its row gone, stops it, and removes what it has written since.
         for id in job_ids:
             files.remove(folders.of_job(id))
-        for id in {*dataset_ids, *job_ids}:
+        for id in {*dataset_ids, *job_ids, *map(folders.id_in, models)}:
             files.remove(folders.of_dataset(id))
         _refit(library)
     return counts

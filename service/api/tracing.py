@@ -56,7 +56,8 @@ def _end(response: Response) -> Response:
 
 
 def _path_without_names() -> str:
-    """The path for the log, without readers' names. One that fits no route is left out, as it may hold a name."""
+    """The path for the log, without readers' or customers' names. One that fits no route may hold one too."""
     if request.url_rule is None:
         return "-"
-    return request.url_rule.rule if "/readers/" in request.url_rule.rule else quote(request.path[:_LONGEST_PATH])
+    rule = request.url_rule.rule
+    return rule if "/readers/" in rule or "/customers/" in rule else quote(request.path[:_LONGEST_PATH])

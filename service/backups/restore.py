@@ -86,7 +86,7 @@ def restore_backup(
             _place_folders(backup, files, progress)
             progress("Switching", 0, None)
             with live.write() as target:
-                outgoing = set(folders.references(target).written)
+                outgoing = folders.references(target).written.keys() | folders.of_offer_models(target)
                 database_copy.switch_to(source, target, live, model)
                 jobs.restart_lifetimes(target, settings.job_lifetime)
         except BaseException:
@@ -131,7 +131,8 @@ def _remove_unneeded(live: Database, files: Files, names: set[str]) -> None:
     """
     with live.read() as connection:
         (written, open_jobs), model = folders.references(connection), revisions.current(connection).model_file
-    for name in names - written.keys():
+        needed = written.keys() | folders.of_offer_models(connection)
+    for name in names - needed:
         if folders.id_in(name) not in open_jobs and folders.id_in(name) != model:
             files.remove(name)
 

@@ -44,7 +44,12 @@ def keys() -> None:
 
 @keys.command()
 @click.argument("name")
-@click.option("--scope", required=True, type=click.Choice(["read", "write", "admin"]), help="admin also edits books.")
+@click.option(
+    "--scope",
+    required=True,
+    type=click.Choice(["offers", "read", "write", "admin"]),
+    help="offers only asks what goes with items, and may stand in a public page. admin also edits books.",
+)
 @click.option("--owner", help="Whose readers, data sets and jobs it reaches. By default, NAME.")
 @click.option("--max-rate", type=_COUNT, help="Requests a minute. By default, LOCKEDROOM_MAX_RATE.")
 @click.option("--max-queued-jobs", type=_COUNT, help="By default, LOCKEDROOM_MAX_QUEUED_JOBS.")

@@ -17,7 +17,16 @@ from service.store.datasets import DatasetRow
 from service.store.files import Files
 
 # The analyses whose results are about items only. Any other may hold the ids of baskets.
-_WITHOUT_IDS = ("itemsets", "rules", "bundles", "recommendations", "fuzzy-rules", "assortment")
+_WITHOUT_IDS = (
+    "itemsets",
+    "rules",
+    "bundles",
+    "recommendations",
+    "recommendation-lists",
+    "evaluation",
+    "fuzzy-rules",
+    "assortment",
+)
 
 log = logging.getLogger(__name__)
 

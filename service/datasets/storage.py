@@ -13,7 +13,7 @@ from mining.baskets.data import Baskets
 from service.jobs import results
 from service.jobs.attempt import JobAttempt
 from service.settings import Settings
-from service.store import datasets, folders
+from service.store import datasets, folders, offer_models
 from service.store.checked_files import DamagedError
 from service.store.checked_folders import StoredFolder
 from service.store.database import Connection, Database
@@ -28,12 +28,10 @@ _CACHE_SHARE = 0.1  # of a worker's memory, beside the data set in use
 _cache: dict[Path, Baskets] = {}  # in a worker; the last that was used comes last
 
 
-def get(database: Database, owner: str, id: str) -> DatasetRow:
+def get(database: Database, owner: str, id_or_name: str) -> DatasetRow:
+    """The owner's data set with that id, or else their newest with that name."""
     with database.connect() as connection:
-        dataset = datasets.find(connection, owner, id)
-    if dataset is None:
-        raise _not_found(id)
-    return dataset
+        return _meant(connection, owner, id_or_name)
 
 
 def newest(database: Database, owner: str, from_key: int | None, limit: int) -> list[DatasetRow]:
@@ -41,11 +39,15 @@ def newest(database: Database, owner: str, from_key: int | None, limit: int) -> 
         return datasets.newest(connection, owner, from_key, limit)
 
 
-def delete(settings: Settings, database: Database, owner: str, id: str) -> None:
+def delete(settings: Settings, database: Database, owner: str, id_or_name: str) -> None:
     with database.write() as connection:
-        if not datasets.remove(connection, owner, id):
-            raise _not_found(id)
-    Files(settings).remove(folders.of_dataset(id))
+        dataset = _meant(connection, owner, id_or_name)
+        datasets.remove(connection, owner, dataset.id)
+        offer_models.remove_fits(connection, [dataset.id])
+    files = Files(settings)
+    files.remove(folders.of_dataset(dataset.id))
+    if dataset.model_folder:
+        files.remove(folders.above(dataset.model_folder))
 
 
 def stage(attempt: JobAttempt, baskets: Baskets) -> dict[str, Any]:
@@ -71,14 +73,19 @@ def _previewed(baskets: Baskets, record: int) -> dict[str, Any]:
 
 
 def publish(connection: Connection, files: Files, job: JobRow, result: dict[str, Any]) -> None:
-    """Add the row of a staged data set, within the transaction that ends its job."""
+    """Add the row of a staged data set, within the transaction that ends its job.
+
+    If it takes over from one that has a model of offers, its own is fitted now, and not when it is first needed.
+    """
     result = results.verified(result)
     if results.ABRIDGED in result:
         result = json.loads((files.path(folders.outputs(job)) / folders.RESULT_FILE).read_bytes())
     description = {name: result[name] for name in result if name != "stats"}
     size = files.size(folders.new_dataset(job))
     folder = None if size is None else folders.new_dataset(job)
-    datasets.add(connection, owner=job.owner, id=job.id, bytes=size or 0, description=description, folder=folder)
+    dataset = datasets.add(connection, description, owner=job.owner, id=job.id, bytes=size or 0, folder=folder)
+    if offer_models.of_forerunners(connection, job.owner, dataset):
+        offer_models.queue_fit(connection, job.owner, dataset.id)
 
 
 def fetch(attempt: JobAttempt) -> StoredFolder | None:
@@ -125,7 +132,10 @@ def _trim_cache(room: float) -> None:
             del _cache[folder]
 
 
-def _not_found(id: str) -> NotFoundError:
-    return NotFoundError(
-        f"There is no data set with the id {quoted(id)}. /api/v1/datasets lists them.", code="dataset_not_found"
-    )
+def _meant(connection: Connection, owner: str, id_or_name: str) -> DatasetRow:
+    if (dataset := datasets.find_meant(connection, owner, id_or_name)) is None:
+        raise NotFoundError(
+            f"There is no data set with the id or name {quoted(id_or_name)}. /api/v1/datasets lists them.",
+            code="dataset_not_found",
+        )
+    return dataset

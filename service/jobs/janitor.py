@@ -59,15 +59,16 @@ class Janitor:
             found |= {path.relative_to(home).as_posix() for path in paths}
         with self._database.read() as connection:
             written, open_jobs = folders.references(connection)
-        needed = {"/".join(name.split("/")[:2]) for name in written}
-        strays = {name for name in found - needed - written.keys() if folders.id_in(name) not in open_jobs}
+            kept = written.keys() | folders.of_offer_models(connection)
+        needed = {"/".join(name.split("/")[:2]) for name in kept}
+        strays = {name for name in found - needed - kept if folders.id_in(name) not in open_jobs}
         for name in self._strays.overdue(strays, STRAY_SECONDS):
             self._files.remove(name)
         remote = self._files.remote
         unused = [path.name for path in home.glob(f"{folders.SCRATCH}*") if self._looks_unused(path.name)]
-        unused += [name for name in written if remote and self._looks_unused(name.rpartition("/")[0])]
+        unused += [name for name in kept if remote and self._looks_unused(folders.above(name))]
         for name in self._unused.overdue(unused, STRAY_SECONDS):
-            if name not in written:
+            if name not in kept:
                 shutil.rmtree(home / name, ignore_errors=True)
             elif remote and self._files.path(name).exists() and remote.entries(name):
                 self._files.drop_copy(name)

@@ -33,6 +33,7 @@ from service.store.checked_folders import StoredFolder
 from service.store.database import Connection, Database
 from service.store.files import Files
 from service.store.jobs import JobRow, Lane, State
+from service.store.tables import SERVICE_OWNER
 
 DEFAULT_TIME_LIMIT = 60.0
 
@@ -138,9 +139,13 @@ class JobQueue:
         finally:
             if submission.files and not is_needed:
                 self._files.remove(folders.of_job(id))
+        self.wake()
+        return job
+
+    def wake(self) -> None:
+        """Have the queue looked at now, since a job was added."""
         if executor := self._executor:
             executor.wake()
-        return job
 
     def get(self, owner: str, id: str) -> JobRow:
         with self._database.connect() as connection:
@@ -276,7 +281,7 @@ class JobQueue:
     def _check_room(self, connection: Connection, owner: str, quota: Quota, size: int) -> None:
         usage.check_room(connection, owner, quota.storage_bytes, size)
         most = quota.queued_jobs or self._settings.max_queued_jobs
-        if jobs.count_open(connection, owner) >= most:
+        if owner != SERVICE_OWNER and jobs.count_open(connection, owner) >= most:
             whose = "your key's limit" if quota.queued_jobs else "the limit (LOCKEDROOM_MAX_QUEUED_JOBS)"
             raise BusyError(
                 f"You have {most:,} jobs that have not ended, which is {whose}. Wait for one, or cancel one.",

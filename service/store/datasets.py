@@ -1,13 +1,14 @@
 """The data sets' rows. Their contents are files."""
 
 import time
+import unicodedata
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from service.store.database import in_chunks
-from service.store.tables import datasets, jobs, named_datasets
+from service.store.tables import datasets, is_indexable, jobs, named_datasets
 
 
 class DatasetRow(NamedTuple):
@@ -19,20 +20,48 @@ class DatasetRow(NamedTuple):
     created_at: float
     description: dict[str, Any]
     folder: str | None
+    name: str | None
+    model_folder: str | None
 
 
 _COLUMNS = datasets.c[*DatasetRow._fields]
-_IS_NAMED = (datasets.c.owner == bindparam("whose")) & (datasets.c.id == bindparam("dataset_id"))
-_FIND = select(*_COLUMNS).where(_IS_NAMED)
+_IS_OWNED = datasets.c.owner == bindparam("whose")
+_HAS_ID = _IS_OWNED & (datasets.c.id == bindparam("dataset_id"))
+_WITH_ID = select(datasets.c.key).where(_HAS_ID)
+_NEWEST_WITH_NAME = select(func.max(datasets.c.key)).where(_IS_OWNED, datasets.c.name == bindparam("dataset_name"))
+# The data set that an id or a name means. `meaning` gives the values.
+IS_MEANT = datasets.c.key == func.coalesce(
+    *(query.correlate(None).scalar_subquery() for query in (_WITH_ID, _NEWEST_WITH_NAME))
+)
+_FIND, _FIND_MEANT = (select(*_COLUMNS).where(condition) for condition in (_HAS_ID, IS_MEANT))
 
 
-def add(connection: Connection, **fields: Any) -> None:
-    connection.execute(insert(datasets), {"created_at": time.time(), **fields})
+def add(connection: Connection, description: dict[str, Any], **fields: Any) -> DatasetRow:
+    name = _composed(description.get("name") or "")
+    fields |= {"created_at": time.time(), "name": name if name and is_indexable(name) else None}
+    return DatasetRow(
+        *connection.execute(insert(datasets).returning(*_COLUMNS), {"description": description, **fields}).one()
+    )
 
 
 def find(connection: Connection, owner: str, id: str) -> DatasetRow | None:
     row = connection.execute(_FIND, {"whose": owner, "dataset_id": id}).first()
     return None if row is None else DatasetRow(*row)
+
+
+def find_meant(connection: Connection, owner: str, id_or_name: str) -> DatasetRow | None:
+    """The owner's data set with that id, or else their newest with that name."""
+    row = connection.execute(_FIND_MEANT, meaning(owner, id_or_name)).first() if is_indexable(id_or_name) else None
+    return None if row is None else DatasetRow(*row)
+
+
+def meaning(owner: str, id_or_name: str) -> dict[str, str]:
+    return {"whose": owner, "dataset_id": id_or_name, "dataset_name": _composed(id_or_name)}
+
+
+def _composed(name: str) -> str:
+    """The name with its accents as a keyboard gives them. In a file's name from a Mac, they are separate marks."""
+    return unicodedata.normalize("NFC", name)
 
 
 def newest(connection: Connection, owner: str, from_key: int | None, limit: int) -> list[DatasetRow]:
@@ -42,8 +71,8 @@ def newest(connection: Connection, owner: str, from_key: int | None, limit: int)
     return [DatasetRow(*row) for row in connection.execute(query)]
 
 
-def remove(connection: Connection, owner: str, id: str) -> bool:
-    return connection.execute(delete(datasets).where(_IS_NAMED), {"whose": owner, "dataset_id": id}).rowcount > 0
+def remove(connection: Connection, owner: str, id: str) -> None:
+    connection.execute(delete(datasets).where(_HAS_ID), {"whose": owner, "dataset_id": id})
 
 
 def with_reader_names(connection: Connection, owner: str | None) -> list[tuple[str, str]]:

@@ -48,7 +48,7 @@ def of_dataset(id: str) -> str:
 
 
 def new_dataset(job: _JobAttempt) -> str:
-    """The folder of the data set that an attempt makes. The data set has the job's id, and outlasts the job."""
+    """The folder of the data set that an attempt makes, or of the model that it fits. It outlasts the job."""
     return f"{of_dataset(job.id)}/attempt-{job.attempt}"
 
 
@@ -76,6 +76,17 @@ def references(connection: Connection) -> FolderReferences:
         if job.output_bytes is not None:
             found.written[outputs(job)] = job.output_bytes
     return found
+
+
+def of_offer_models(connection: Connection, owner: str | None = None) -> set[str]:
+    """The folders of one owner's models of offers, or of all. They can be fitted again, so no backup holds them."""
+    query = select(datasets.c.model_folder).where(datasets.c.model_folder.is_not(None))
+    return set(connection.scalars(query if owner is None else query.where(datasets.c.owner == owner)))
+
+
+def above(folder: str) -> str:
+    """The folder that holds this attempt's, and the other attempts' of its job."""
+    return folder.rpartition("/")[0]
 
 
 def id_in(folder: str) -> str:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, exists, insert, select, update
 from service.store.database import Database
 from service.store.tables import NO_OWNER, keys
 
-Scope = Literal["read", "write", "admin"]
+Scope = Literal["offers", "read", "write", "admin"]  # each allows all that those before it do
 
 
 class Key(NamedTuple):

@@ -214,6 +214,9 @@ datasets = Table(
     Column("created_at", Float, nullable=False),
     Column("description", JSON, nullable=False),
     Column("folder", Text),  # null if it has no files of ours
+    Column("name", Text),  # that of the description, in Unicode's composed form
+    Column("model_folder", Text),  # of its model of offers, once that is fitted
+    Index(None, "owner", "name", "key"),
     sqlite_autoincrement=True,
 )
 
