@@ -14,7 +14,7 @@ from typing import Any
 
 SCRIPT = Path(sys.executable).with_name("lockedroom")
 
-Request = tuple[str, str, bytes | None]
+Request = tuple[str, str, bytes | None] | tuple[str, str, bytes | None, dict[str, str]]
 
 
 def environment(home: Path, database_url: str = "") -> dict[str, str]:

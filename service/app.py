@@ -12,6 +12,7 @@ from service.api import (
     bodies,
     book_edits,  # noqa: F401 (it adds routes to those of `books`)
     books,
+    cross_origin,
     datasets,
     directory,
     games,
@@ -65,13 +66,14 @@ def app_for(context: Context) -> Flask:
     app.url_map.merge_slashes = False  # it would answer with a redirect, in HTML
     app.extensions["lockedroom"] = context
     for_readers = recommendations, books, directory, readers
-    for resource in (*for_readers, datasets, offers, solvers, games, jobs, samples, me, health, metrics):
+    for_shops = offers, datasets  # they share a path, whose preflights go to the first
+    for resource in (*for_readers, *for_shops, solvers, games, jobs, samples, me, health, metrics):
         app.register_api(resource.routes)
     app.register_api(loads.routes)
     app.register_blueprint(pages.pages)
     app.after_request(_without_sniffing)
     app.after_request(_without_caching)
-    for part in (tracing, metrics, auth, bodies, problems):
+    for part in (tracing, metrics, cross_origin, auth, bodies, problems):
         part.install(app)
     return app
 

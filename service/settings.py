@@ -1,19 +1,34 @@
 """Settings, each read from the variable `LOCKEDROOM_<NAME>`. docs/settings.md lists them all."""
 
+import contextlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, ByteSize, Field, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, AnyHttpUrl, BeforeValidator, ByteSize, Field, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from lockedroom import machine
-from lockedroom.errors import InvalidError
+from lockedroom.errors import InvalidError, quoted
 
 PREFIX = "LOCKEDROOM_"
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+def _origins(given: str | Iterable[str]) -> set[str]:
+    return {_origin(each.strip()) for each in (given.split(",") if isinstance(given, str) else given) if each.strip()}
+
+
+def _origin(text: str) -> str:
+    """The origin as a browser sends it: in lower-case ASCII, with no default port and no slash at its end."""
+    with contextlib.suppress(ValidationError):
+        url = AnyHttpUrl(text)
+        if "*" not in text and (url.path, url.query, url.fragment, url.username) == ("/", None, None, None):
+            return str(url).removesuffix("/")
+    raise ValueError(f"{quoted(text)} is no origin. Name each like https://shop.example, with no path and no *")
 
 
 class Settings(BaseSettings):
@@ -30,6 +45,9 @@ class Settings(BaseSettings):
     goodbooks_url: str = Field(
         "https://github.com/zygmuntz/goodbooks-10k/releases/download/v1.0/goodbooks-10k.zip",
         description="Where goodbooks-10k is downloaded from.",
+    )
+    allowed_origins: Annotated[frozenset[str], NoDecode, BeforeValidator(_origins)] = Field(
+        frozenset(), description="The origins whose pages may ask for offers, with commas between."
     )
     min_readers: int = Field(3, ge=1, le=1_000_000, description="The fewest readers that a suggestion may rest on.")
     refit_delay: float = Field(1, ge=0, description="Seconds between looks for changed ratings.")

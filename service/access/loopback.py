@@ -21,8 +21,11 @@ def is_loopback(address: str) -> bool:
     return (getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback
 
 
-def refusal(environ: Mapping[str, Any]) -> tuple[str, str] | None:
-    """The error code and message for a WSGI request that is not from this machine's own user; None if it is."""
+def refusal(environ: Mapping[str, Any], *, is_page_allowed: bool = False) -> tuple[str, str] | None:
+    """The error code and message for a WSGI request that is not from this machine's own user; None if it is.
+
+    With `is_page_allowed`, the operator has named the request's origin, so that page may act for the user.
+    """
     if not is_loopback(environ.get("REMOTE_ADDR", "")) or any(name.startswith(_PROXY_HEADERS) for name in environ):
         return _FOREIGN_CLIENT
     # A page can have its own name point at 127.0.0.1, and is then the same origin as we are.
@@ -32,6 +35,8 @@ def refusal(environ: Mapping[str, Any]) -> tuple[str, str] | None:
             "foreign_host",
             f"Without keys, Host must be localhost or a loopback address, not {quoted(host)}. {_WAY_OUT}",
         )
+    if is_page_allowed:
+        return None
     origin = environ.get("HTTP_ORIGIN")
     is_own_page = origin is None or origin.lower() in (f"http://{host}", f"https://{host}")
     if not is_own_page or (

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Flask, Response, current_app, g, request
 
 from service.access import keyring, loopback
-from service.api import bodies, problems
+from service.api import bodies, cross_origin, problems
 from service.api.routing import context
 from service.context import Context
 from service.store import keys
@@ -38,7 +38,7 @@ def _authorize() -> Response | None:
         g.key = key
         return _check_rate_and_scope(key)
     if not keys.any_exists(service.database):
-        objection = loopback.refusal(request.environ)
+        objection = loopback.refusal(request.environ, is_page_allowed=cross_origin.is_allowed())
         return None if objection is None else _refusal(403, *objection)
     if is_public:
         return None

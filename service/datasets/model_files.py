@@ -48,7 +48,7 @@ def publish(connection: Connection, files: Files, job: JobRow, result: dict[str,
 
 def load(files: Files, name: str) -> LoadedModel:
     """Raises DamagedError or MalformedError if the model must be fitted again."""
-    folder = files.open(name, size=0)  # without its checksums, it then counts as damaged
+    folder = files.open(name, size=0)  # a size only helps to check the folders of 0.1.0
     about, file = json.loads(folder.file(_ABOUT_FILE).read()), folder.file(folders.MODEL_FILE)
     if about.pop("format") != FORMAT_VERSION:
         raise MalformedError(f"{name} is a model of another version of Lockedroom.")
