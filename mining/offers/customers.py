@@ -67,7 +67,7 @@ class Histories:
             "bought": np.log(self._count + 0.5),
             "repeats": self._repeat_rates()[self._item],
             "sales since": self._sales_since_last_visit(),
-            **self._money_signs(),
+            "spent": self._spending(),
         }
 
     def _by_pair(self, of_line: Floats) -> Floats:
@@ -93,10 +93,8 @@ class Histories:
         shares = (ahead @ sold + 0.5) / (ahead @ np.bincount(period, self._weight, _PERIODS) + 1)[:, None]
         return np.asarray(np.log(shares[last_visit[self._customer], self._item]), np.float64)
 
-    def _money_signs(self) -> dict[str, Floats]:
-        """What the customer spends on the item beside their other lines, and what all customers do."""
+    def _spending(self) -> Floats:
+        """What the customer spends on the item, beside the other lines of the same baskets."""
         own, money = self._own, self._own.matrix.data.clip(0)
         usual = np.bincount(self._basket, money, len(own)) / own.sizes
-        share = np.log((money + 1e-9) / (usual[self._basket] + 1e-9) + 0.01)
-        of_item = np.bincount(own.matrix.indices, share, own.items) / (own.counts + 1)
-        return {"spent": self._by_pair(share) / self._count, "spent by all": of_item[self._item]}
+        return self._by_pair(np.log((money + 1e-9) / (usual[self._basket] + 1e-9) + 0.01)) / self._count

@@ -9,8 +9,9 @@ from lockedroom import budget
 from lockedroom.arrays import Flags, Floats, Ints
 from mining.baskets.data import Baskets
 from mining.offers.fees import fees_among
-from mining.offers.item_rules import Names, RuleFitter
+from mining.offers.item_rules import RuleFitter
 from mining.offers.model import Labels, OfferModel
+from mining.offers.names import Names
 from mining.offers.next_basket import fit_next_basket
 from mining.offers.purchases import Purchases, column_of, has_customers
 from mining.offers.scoring import likely_with
@@ -39,7 +40,7 @@ _scorers: weakref.WeakKeyDictionary[Baskets, BasketScorer] = weakref.WeakKeyDict
 def basket_scorer(baskets: Baskets) -> BasketScorer:
     """The data set's scorer. It is kept as long as the data set is, since choosing its constants takes a while."""
     if (scorer := _scorers.get(baskets)) is None:
-        scorer = _scorers[baskets] = BasketScorer(Purchases.of(baskets), Names.of(baskets.items), fees_among(baskets))
+        scorer = _scorers[baskets] = BasketScorer(Purchases.of(baskets), Names.of(baskets), fees_among(baskets))
     return scorer
 
 
@@ -47,7 +48,7 @@ def fit_model(
     baskets: Baskets, part: Purchases | None = None, is_fee: Flags | None = None, *, with_customers: bool = True
 ) -> OfferModel:
     """Fit a model to the data set, or to a part of its purchases."""
-    running, names = budget.current(), Names.of(baskets.items)
+    running, names = budget.current(), Names.of(baskets)
     purchases = Purchases.of(baskets) if part is None else part
     scorer = BasketScorer(purchases, names, fees_among(baskets) if is_fee is None else is_fee)
     running.begin("weighing rules")

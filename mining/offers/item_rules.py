@@ -1,7 +1,5 @@
 """Fits the rules "baskets with this item hold that one too", and keeps each item's best."""
 
-import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +8,14 @@ from scipy import sparse
 from lockedroom import budget
 from lockedroom.arrays import Flags, Floats, Ints
 from lockedroom.jit import kernel, step
-from mining.baskets.construction import starts_of
 from mining.offers.model import ItemRules, ItemStats, Weighing
+from mining.offers.names import Names
 from mining.offers.purchases import Purchases
 from mining.top_n import keep_if_among_best
 
 LIKELY_RULES = 200  # that an item keeps
 DISTINCTIVE_RULES = 50
 
-_WORD = re.compile(r"\w+")
 _FEW_BASKETS = 10  # a distinctive rule that rests on these has half of its weight
 
 
@@ -31,22 +28,6 @@ class Rows(NamedTuple):
     @classmethod
     def of(cls, matrix: sparse.csr_array | sparse.csc_array) -> "Rows":
         return cls(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32))
-
-
-class Names(NamedTuple):
-    """The words of each item's name, as a vector of length 1 in which a rare word weighs more (TF-IDF)."""
-
-    starts: Ints
-    word: Ints
-    weight: Floats
-
-    @classmethod
-    def of(cls, names: Sequence[str]) -> "Names":
-        numbers: dict[str, int] = {}
-        own = [{numbers.setdefault(word, len(numbers)) for word in _WORD.findall(name.casefold())} for name in names]
-        sizes, word = np.array(list(map(len, own)), int), np.array([each for words in own for each in words], np.int32)
-        item, weight = np.repeat(np.arange(len(names)), sizes), 1 + np.log(len(names) / np.bincount(word))[word]
-        return cls(starts_of(sizes), word, weight / np.sqrt(np.bincount(item, weight**2))[item])
 
 
 class _Weights(NamedTuple):

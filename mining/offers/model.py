@@ -17,7 +17,7 @@ class Weighing:
 
     half_life: float = 1 / 12  # of a basket's weight, as a share of the time that the baskets span
     shrink: float = 1  # baskets of average content, which are added to those that hold an item
-    name_boost: float = 1  # what a rule gains if its two items have the same words in their names
+    name_boost: float = 1.5  # what a rule gains if its two items are named and coded alike
 
 
 class ItemRules(NamedTuple):

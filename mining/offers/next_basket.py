@@ -12,9 +12,10 @@ from lockedroom import budget
 from lockedroom.arrays import Flags, Floats
 from mining.offers.customers import Histories
 from mining.offers.holdout import Holdout, last_baskets
-from mining.offers.item_rules import Names, RuleFitter
+from mining.offers.item_rules import RuleFitter
 from mining.offers.logistic import fit_logistic
 from mining.offers.model import Habits, Novelty, Weighing
+from mining.offers.names import Names
 from mining.offers.purchases import Purchases
 from mining.offers.scoring import pull_of, rows_of, taste_votes
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from lockedroom.arrays import Flags, Floats
 from mining.offers.holdout import last_tenth, measure
-from mining.offers.item_rules import Names, RuleFitter
+from mining.offers.item_rules import RuleFitter
 from mining.offers.model import Weighing
+from mining.offers.names import Names
 from mining.offers.purchases import Purchases
 from mining.offers.scoring import likely_with
 
@@ -19,7 +20,6 @@ _STEPS = (
     ("half_life", (1 / 4, 1)),
     ("half_life", (1 / 36,)),
     ("name_boost", (0,)),
-    ("name_boost", (2,)),
 )
 
 
