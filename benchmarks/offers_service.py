@@ -63,6 +63,11 @@ def wait_for_offers(connection: http.client.HTTPConnection) -> None:
         time.sleep(0.2)
 
 
+def new_read_key(home: Path) -> str:
+    command = [SCRIPT, "keys", "create", "shop", "--scope=read", "--owner=local", "--max-rate=1000000"]
+    return subprocess.check_output(command, env=environment(home), text=True).strip()
+
+
 def paths(lines: pd.DataFrame) -> dict[str, list[str]]:
     """Items and customers are drawn by their lines, as a shop's visitors would bring them."""
     random, codes, customers = np.random.default_rng(0), lines.StockCode.to_numpy(), lines.CustomerID.dropna()
@@ -95,13 +100,7 @@ def main() -> None:
             with reporting("fitting, until the first answer"):
                 wait_for_offers(connection)
             print(f"the model: {next(home.glob('datasets/*/*/model.npz')).stat().st_size / 1e6:.0f} MB")
-            create = [
-                SCRIPT,
-                *["keys", "create", "shop", "--scope", "read", "--owner", "local", "--max-rate", "1000000"],
-            ]
-            key = {
-                "Authorization": f"Bearer {subprocess.check_output(create, env=environment(home), text=True).strip()}"
-            }
+            key = {"Authorization": f"Bearer {new_read_key(home)}"}
             connection.close()  # the server may have given it up meanwhile
             kinds = {name: [("GET", path, None, key) for path in each] for name, each in paths(lines).items()}
             report_latency(connection, kinds)
