@@ -109,6 +109,11 @@ def coded_name(label: str, code: str) -> str:
     return f"{label} ({code})"
 
 
+def plain_labels(items: Sequence[str], codes: Sequence[str]) -> list[str]:
+    """Return the items' names without the codes that were added to those that several share."""
+    return [name.removesuffix(coded_name("", code)) for name, code in zip(items, codes, strict=True)]
+
+
 def _disambiguate(names: list[str], codes: Sequence[str]) -> list[str]:
     """Add its code to each name that several items share."""
     if len(set(codes)) < len(codes):

@@ -34,6 +34,8 @@ class Baskets:
     hierarchy: Mapping[str, Sequence[str | None]] = field(default_factory=dict)  # each item's group; finest level first
     reading: Mapping[str, Any] = field(default_factory=dict)  # how the file was read, fit for JSON
     warnings: Sequence[str] = ()
+    # What only `extends` needs of the files: `lines` as fingerprints, the uses of `labels`, and the side tables.
+    ledger: Mapping[str, pa.Table] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.starts) - 1

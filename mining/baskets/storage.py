@@ -16,7 +16,7 @@ from mining.baskets.data import Baskets
 FORMAT_VERSION = 1
 
 _HEADER, _RECORDS, _ITEMS, _ATTRIBUTES = "dataset.json", "records.parquet", "items.parquet", "attributes.parquet"
-_DROPPED_CELLS = "dropped_cells.parquet"
+_DROPPED_CELLS, _LEDGER = "dropped_cells.parquet", "ledger_{}.parquet"
 
 
 def save(baskets: Baskets, folder: Path | str) -> None:
@@ -35,6 +35,7 @@ def save(baskets: Baskets, folder: Path | str) -> None:
         "levels": list(baskets.hierarchy),
         "attributes": list(baskets.attributes.columns),
         "has_dropped_cells": baskets.dropped_cells is not None,
+        "ledger": list(baskets.ledger),
         "reading": dict(baskets.reading),
         "warnings": list(baskets.warnings),
     }
@@ -47,6 +48,8 @@ def save(baskets: Baskets, folder: Path | str) -> None:
             _write(pa.Table.from_pandas(baskets.attributes, preserve_index=False), folder / _ATTRIBUTES)
         if baskets.dropped_cells is not None:
             _write(pa.Table.from_pandas(baskets.dropped_cells, preserve_index=False), folder / _DROPPED_CELLS)
+        for name, table in baskets.ledger.items():
+            _write(table, folder / _LEDGER.format(name), use_dictionary=name != "lines")
         unfinished = folder / f"{_HEADER}.part"
         _write_and_sync(json.dumps(header).encode(), unfinished)
         unfinished.replace(folder / _HEADER)
@@ -92,6 +95,7 @@ def _read_folder(folder: Path, header: dict[str, Any]) -> Baskets:
         hierarchy={level: items[f"level {at}"] for at, level in enumerate(header["levels"])},
         reading=header["reading"],
         warnings=header["warnings"],
+        ledger={name: _read(folder / _LEDGER.format(name)) for name in header.get("ledger", ())},
     )
 
 
@@ -104,9 +108,9 @@ def _read(path: Path) -> pa.Table:
         return file.read(use_threads=False)
 
 
-def _write(table: pa.Table, path: Path) -> None:
+def _write(table: pa.Table, path: Path, *, use_dictionary: bool = True) -> None:
     written = pa.BufferOutputStream()
-    parquet.write_table(table, written, write_page_checksum=True, write_statistics=False)
+    parquet.write_table(table, written, use_dictionary=use_dictionary, write_page_checksum=True, write_statistics=False)
     _write_and_sync(memoryview(written.getvalue()), path)
 
 

@@ -75,6 +75,7 @@ class Dates(NamedTuple):
 
     values: pd.Series
     ambiguous_cell: str | None
+    day_first: bool | None = None  # the order that was taken, if it mattered
 
 
 def kind_of(cell: str) -> CellKind:
@@ -172,7 +173,7 @@ def parse_dates(texts: pa.Array, day_first: bool | None = None, likely_day_first
         return None
     values = np.full(len(texts), np.datetime64("NaT", "us"))
     values[present] = days.to_numpy("datetime64[us]") + _seconds(parts, given).astype("timedelta64[s]")
-    return Dates(pd.Series(values), ambiguous_cell)
+    return Dates(pd.Series(values), ambiguous_cell, day_first if (unclear & (a != b)).any() else None)
 
 
 def _day_first_by_spacing(a: Ints, b: Ints, year: Ints, has_clock: bool) -> bool | None:

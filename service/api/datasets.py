@@ -63,7 +63,16 @@ class NewDataset(ReadingOptions):
         description="In place of a file: the path or URL of Parquet or CSV, which stays there for Spark to read. "
         "It must lie in a folder that the operator has allowed.",
     )
-    name: str | None = Field(None, max_length=_LONGEST_NAME, description="For lists. By default, the file's name.")
+    extends: str | None = Field(
+        None,
+        max_length=_LONGEST_NAME,
+        description="The id or name of a data set. The new one is that one, and the file's lines that it lacks.",
+    )
+    name: str | None = Field(
+        None,
+        max_length=_LONGEST_NAME,
+        description="It may stand in place of the id. By default, the file's name, or that of the data set extended.",
+    )
     time_limit: TimeLimit = None
 
 
@@ -77,7 +86,9 @@ def create_dataset(query: NewDataset, header: JobHeaders) -> Response:
     """
     request.max_content_length = int(context().settings.max_upload_bytes)
     options = query.model_dump(mode="json", include=set(ReadingOptions.model_fields), exclude_unset=True)
-    if query.location is not None:
+    if query.extends is not None:
+        submission = _extension(query, storage.get(context().database, owner(), query.extends), options)
+    elif query.location is not None:
         if query.source or _has_body():
             raise InvalidError("location takes no file, and no from.", code="invalid_field")
         last = query.location.rstrip("/").rpartition("/")[2][:_LONGEST_NAME]
@@ -119,6 +130,19 @@ def delete_dataset(path: DatasetPath) -> Response:
     """
     storage.delete(context().settings, context().database, owner(), path.id)
     return no_content()
+
+
+def _extension(query: NewDataset, old: datasets.DatasetRow, options: dict[str, Any]) -> Submission:
+    if query.source or query.location is not None:
+        raise InvalidError("extends takes a file, and no from or location.", code="invalid_field")
+    if "location" in old.description:
+        raise InvalidError(
+            "extends: Spark reads this data set in place. Add the files there, and make a new one from its location.",
+            code="not_extendable",
+        )
+    streams = {field: file.stream for field, file in uploaded_files(*creation.FILES).items()}
+    asked = {"options": options, "name": query.name or old.description["name"], "dataset": old.id}
+    return Submission(creation.UPLOAD, asked, query.time_limit, streams)
 
 
 def _has_body() -> bool:

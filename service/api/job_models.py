@@ -74,6 +74,7 @@ class DatasetDescription(BaseModel):
     id: str
     name: str | None
     location: str | None = Field(None, description="Where it lies, unless it was uploaded.")
+    extends: str | None = Field(None, description="The id of the data set that it grew from, if it did.")
     layout: str
     baskets: int
     items: int

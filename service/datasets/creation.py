@@ -19,12 +19,18 @@ FILES = ("file", "hierarchy", "attributes")
 
 
 def upload(attempt: JobAttempt) -> dict[str, Any]:
-    """Make a data set from uploaded files. The request has the `options` of reading, and the file's `name`."""
+    """Make a data set from uploaded files. The request has the `options` of reading, and the file's `name`.
+
+    If it names a `dataset`, the files extend that one.
+    """
+    request = attempt.job.request
+    extended = storage.baskets_of(attempt) if "dataset" in request else None
     budget.current().begin("reading")
     files: dict[str, Any] = {name: attempt.inputs / name for name in FILES if (attempt.inputs / name).exists()}
     limit = attempt.resources.settings.max_file_bytes
-    baskets = read_baskets(files.pop("file"), **attempt.job.request["options"], **files, max_bytes=limit)
-    return storage.stage(attempt, baskets) | {"name": attempt.job.request["name"]}
+    baskets = read_baskets(files.pop("file"), extends=extended, **request["options"], **files, max_bytes=limit)
+    origin = {"extends": request["dataset"]} if "dataset" in request else {}
+    return storage.stage(attempt, baskets) | origin | {"name": request["name"]}
 
 
 def snapshot(attempt: JobAttempt) -> dict[str, Any]:

@@ -9,6 +9,7 @@ __all__ = ["ReadingOptions", "read_baskets"]
 document_parameters(
     read_baskets,
     source="A path, bytes, a DataFrame, a sparse matrix, or a list of items for each basket.",
+    extends="A data set to add these lines to. They are read as its own were.",
     hierarchy="A table of each item's groups: a path, bytes or a DataFrame.",
     attributes="A table of each record's attributes: a path, bytes or a DataFrame.",
     max_bytes="A file that is larger than this, once it is unpacked, is refused.",

@@ -8,11 +8,20 @@ from typing import Any, Self
 
 import pyarrow as pa
 
+from mining.baskets.reading import vocabulary as words
 from mining.baskets.reading.options import ROLES, Layout, ReadingOptions
 from mining.baskets.reading.sample import ColumnProfile, TableSample, excluding
 from mining.tables.values import parse_numbers
 
 Columns = Sequence[ColumnProfile]
+
+COLUMN_HABITS = "quantity", "stamp"
+PLAIN_HABITS = "has_restart_key", "is_melted", "has_gifts", "item_separator", "quantity_pattern"
+
+
+def names_an_account(key: Sequence[str], customer: Sequence[str]) -> bool:
+    """Whether the key's columns name a shop or a customer, whose sales go on and on, and not one basket."""
+    return bool(key) and all(name in customer or words.is_named(name, [*words.CUSTOMER, *words.PLACE]) for name in key)
 
 
 class PlanFit(IntEnum):
@@ -50,9 +59,11 @@ class ReadPlan:
     category: Columns = ()
 
     quantity: Columns = ()  # tells purchases from returns, whatever the amount is
+    stamp: Columns = ()  # where a record is a shop or a customer: the time and the order that tell its sales apart
     restart_columns: Columns = ()  # the day or shop, within which a receipt's number may start again
     has_restart_key: bool = False  # one of the `restart_columns` has joined the basket's key
     is_melted: bool = False  # every basket has a line for every item
+    keeps_returns: bool = False  # their purchases may be in the data set that is being extended
     has_gifts: bool = False  # the amount is money, so that 0 is a purchase too
     item_separator: str | None = None
     filler: str | None = None  # what pads short rows
@@ -110,6 +121,16 @@ class ReadPlan:
         roles = [role for role in ("customer", "time") if getattr(self.options, role) or self.layout != "long"]
         asked = [column for role in roles for column in getattr(self, role)]
         return list(dict.fromkeys([*self.attribute, *(self.basket if len(self.basket) > 1 else ()), *asked]))
+
+    def habits(self) -> dict[str, Any]:
+        """What the next file must be read with, beside the columns in their roles."""
+        habits = {
+            "returns": self.options.returns,
+            "decimal": self.options.decimal or self.decimal_mark,
+            "day_first": self.options.day_first,
+            **{name: [each.title for each in getattr(self, name)] for name in COLUMN_HABITS},
+        }
+        return habits | {name: getattr(self, name) for name in PLAIN_HABITS}
 
     def as_options(self) -> dict[str, Any]:
         """The options that choose this plan, beside those that were given."""

@@ -1,7 +1,6 @@
 """Reads a data set from the file, frame or lists that the user has."""
 
-import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -11,9 +10,10 @@ from pydantic import Field
 from scipy import sparse
 
 from lockedroom import budget
-from lockedroom.errors import InvalidError, LockedroomError, quoted, validated
+from lockedroom.errors import InvalidError, quoted, validated
 from mining.baskets.construction import starts_of
 from mining.baskets.data import Baskets
+from mining.baskets.reading.growth.extension import Extension
 from mining.baskets.reading.inference.infer import infer
 from mining.baskets.reading.inference.worksheets import chosen_sheet
 from mining.baskets.reading.layouts import read_with_plan
@@ -28,8 +28,8 @@ from mining.baskets.reading.report import (
     quoted_list,
     warn_of_suspect_items,
 )
-from mining.baskets.reading.side_tables import with_attributes, with_hierarchy
-from mining.baskets.reading.sources import frame_names, is_numbering, sheet_of
+from mining.baskets.reading.side_tables import with_side_tables
+from mining.baskets.reading.sources import frame_names, is_numbering
 from mining.tables import DEFAULT_MAX_BYTES
 from mining.tables.cells import text_array
 
@@ -42,6 +42,9 @@ def read_baskets(
         Field(description="A path, a file's bytes, a DataFrame, a sparse matrix, or a list of items for each basket."),
     ],
     *,
+    extends: Annotated[
+        Baskets | None, Field(description="A data set to add these lines to. They are read as its own were.")
+    ] = None,
     layout: Annotated[Layout | None, _OPTION["layout"]] = None,
     basket: Annotated[str | Sequence[str] | None, _OPTION["basket"]] = None,
     item: Annotated[str | None, _OPTION["item"]] = None,
@@ -53,7 +56,7 @@ def read_baskets(
     time: Annotated[str | None, _OPTION["time"]] = None,
     attribute: Annotated[str | Sequence[str] | None, _OPTION["attribute"]] = None,
     category: Annotated[str | Sequence[str] | None, _OPTION["category"]] = None,
-    returns: Annotated[Returns, _OPTION["returns"]] = "drop",
+    returns: Annotated[Returns | None, _OPTION["returns"]] = None,
     hierarchy: Annotated[
         Any, Field(description="A second table, of each item's groups: a path, bytes or a DataFrame.")
     ] = None,
@@ -72,28 +75,29 @@ def read_baskets(
     """Read a data set from a file, a DataFrame, a sparse matrix, or a list of items for each basket.
 
     The options that are left out are guessed, and the result's `warnings` say how. A column is given by its name, or by
-    its number from 1.
+    its number from 1. With `extends`, the result is that data set and those of these lines that it lacks.
 
     >>> read_baskets([["tea", "milk"], ["tea"]])
     <Baskets: 2 baskets of 2 items>
     """
     arguments = locals()
-    options = validated(ReadingOptions, {name: arguments[name] for name in ReadingOptions.model_fields})
+    options = validated(ReadingOptions, {name: arguments[name] for name in _OPTION if arguments[name] is not None})
+    side_tables = {"hierarchy": hierarchy, "attributes": attributes}
     budget.current().begin("reading the file")
-    if sparse.issparse(source) or isinstance(source, np.ndarray) or _is_one_hot(source, options):
+    is_matrix = sparse.issparse(source) or isinstance(source, np.ndarray) or _is_one_hot(source, options)
+    if extends is not None:
+        extension = Extension(extends, options, side_tables, max_bytes)
+        if is_matrix and extension.precedent.layout == "wide":
+            return extension.with_records(*_read_matrix(source, ReadingOptions(layout="wide"), max_bytes))
+        return extension.with_file(source)
+    if is_matrix:
         baskets, report = _read_matrix(source, options, max_bytes)
     else:
         baskets, report = _read_sheet(source, options, max_bytes)
     if not len(baskets) or (not baskets.items and report.format != "lists"):
         raise no_baskets_error(baskets, report)
     warn_of_suspect_items(baskets.items, report)
-    if hierarchy is not None:
-        with _reading_side_table("hierarchy"):
-            baskets = with_hierarchy(baskets, sheet_of(hierarchy, max_bytes), report)
-    if attributes is not None:
-        with _reading_side_table("attributes"):
-            table = sheet_of(attributes, max_bytes)
-            baskets = with_attributes(baskets, table, ValueParser(table, options, report), report)
+    baskets = with_side_tables(baskets, side_tables, options, max_bytes, report)
     report.columns["attributes"] = list(baskets.attributes.columns)
     return report.attach_to(baskets)
 
@@ -164,13 +168,3 @@ def _sparse_matrix(frame: pd.DataFrame) -> sparse.csc_array:
     starts = starts_of(np.array([column.npoints for column in columns]))
     holders = np.concatenate([column.sp_index.indices for column in columns])
     return sparse.csc_array((np.concatenate([column.sp_values for column in columns]), holders, starts), frame.shape)
-
-
-@contextlib.contextmanager
-def _reading_side_table(part: str) -> Iterator[None]:
-    """Say in which of the three files an error lies."""
-    budget.current().begin(f"reading the {part}")
-    try:
-        yield
-    except LockedroomError as error:
-        raise type(error)(f"{part}: {error.detail}", code=error.code, **error.facts) from error

@@ -22,7 +22,7 @@ from mining.baskets.reading.report import ReadReport
 from mining.baskets.reading.sample import ColumnProfile
 from mining.tables import Sheet
 from mining.tables.cells import CodedColumn, flags
-from mining.tables.values import FALSE, MISSING, TRUE, Numbers, missing, parse_dates, parse_numbers
+from mining.tables.values import FALSE, MISSING, TRUE, Dates, Numbers, missing, parse_dates, parse_numbers
 
 # An invoice that was typed across the turn of a minute has two times, and still has a date.
 _VARYING_SHARE = 0.05
@@ -133,9 +133,13 @@ class ValueParser:
         if numbers.ambiguous_cell and not numbers.wrong.any() and "decimal" not in self._report.guessed:
             value = numbers.values[pc.index(texts, numbers.ambiguous_cell).as_py()]
             mark = "," if self._is_continental and "," in numbers.ambiguous_cell else "."
-            self._report.guessed["decimal"] = quoted(mark)
+            self._report.guessed["decimal"], self._report.habits["decimal"] = quoted(mark), mark
             self._report.warn(f"{quoted(numbers.ambiguous_cell)} under {quoted(name)} was read as {value:g}.")
         return numbers
+
+    def dates(self, name: str, texts: pa.Array) -> Dates | None:
+        """Parse a column as dates, if it holds only those."""
+        return parse_dates(texts, self._options.day_first, self._is_continental)
 
     def attribute(self, name: str, column: CodedColumn, *, is_id: bool = False) -> pd.Series:
         """Parse a column as numbers or dates if every cell is one, and otherwise as text. Ids are text."""
@@ -152,7 +156,9 @@ class ValueParser:
         absent = missing(texts)
         if is_date := words.is_named(name, words.TIME[:1]):
             texts = pc.replace_substring_regex(texts, r"^((?:19|20)\d\d)([01]\d)([0-3]\d)$", r"\1-\2-\3")
-        if dates := parse_dates(texts, self._options.day_first, self._is_continental):
+        if dates := self.dates(name, texts):
+            if dates.day_first is not None:
+                self._report.habits["day_first"] = dates.day_first
             if dates.ambiguous_cell:
                 day = dates.values[pc.index(texts, dates.ambiguous_cell).as_py()]
                 self._report.warn(
@@ -171,8 +177,12 @@ class ValueParser:
                     return _spreadsheet_dates(numbers.values)
                 is_whole = np.all((numbers.values % 1 == 0) & (np.abs(numbers.values) < 10**_LONGEST_EXACT_DIGITS))
                 return pd.Series(numbers.values.astype(np.int64) if is_whole else numbers.values)
-        blank = pc.is_in(texts, pa.array([*words.NULLS, "?"]))
-        return pd.Series(pc.if_else(blank, None, texts).to_pandas(), dtype="str")
+        return text_attribute(texts)
+
+
+def text_attribute(texts: pa.Array) -> pd.Series:
+    blank = pc.is_in(texts, pa.array([*words.NULLS, "?"]))
+    return pd.Series(pc.if_else(blank, None, texts).to_pandas(), dtype="str")
 
 
 def _spreadsheet_dates(days: Floats) -> pd.Series:

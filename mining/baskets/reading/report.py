@@ -43,6 +43,7 @@ class ReadReport:
     guessed: dict[str, str] = field(default_factory=dict)  # each option's value, as the user would give it
     dropped: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    habits: dict[str, Any] = field(default_factory=dict)  # what `extends` reads the next file with
 
     def drop(self, kind: str, count: Any) -> None:
         if count:
@@ -55,6 +56,7 @@ class ReadReport:
         """Record how the table was read, and which of that was guessed."""
         sample = plan.sample
         self.layout, self.rule, self.column_names = plan.layout, plan.rule, sample.names[:SHOWN_NAMES]
+        self.habits = plan.habits() | self.habits
         self.drop("title_rows", sample.title_rows)
         self.drop("unit_rows", sum(map(any, sample.under_header)))
         guesses = {"layout": plan.layout, "encoding": self.encoding}
@@ -83,6 +85,7 @@ class ReadReport:
             "column_names": self.column_names,
             "guessed": list(self.guessed),
             "dropped": self.dropped,
+            "habits": self.habits,
         }
         return replace(baskets, reading=reading, warnings=sentences + self.warnings)
 

@@ -1,16 +1,19 @@
 """The two tables that may come with a data set: the groups of its items, and the attributes of its records."""
 
+import contextlib
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lockedroom.errors import InvalidError, quoted
-from mining.baskets.construction import coded_name
+from lockedroom import budget
+from lockedroom.errors import InvalidError, LockedroomError, quoted
+from mining.baskets.construction import plain_labels
 from mining.baskets.data import Baskets
 from mining.baskets.reading import vocabulary as words
 from mining.baskets.reading.options import ReadingOptions
@@ -18,9 +21,41 @@ from mining.baskets.reading.plan import ReadPlan
 from mining.baskets.reading.records import Records, ValueParser, attribute_table, by_name, without_point_zero
 from mining.baskets.reading.report import ReadReport, quoted_list
 from mining.baskets.reading.sample import ColumnProfile, TableSample
+from mining.baskets.reading.sources import sheet_of
 from mining.tables import Sheet, Table
 from mining.tables.cells import CodedColumn, as_text
 from mining.tables.columns import bare_name
+
+
+def with_side_tables(
+    baskets: Baskets, sources: Mapping[str, Any], options: ReadingOptions, max_bytes: int, report: ReadReport
+) -> Baskets:
+    """Add what the `hierarchy` and the `attributes` among the sources say."""
+    if (source := sources.get("hierarchy")) is not None:
+        with _reading("hierarchy"):
+            baskets = with_hierarchy(baskets, sheet_of(source, max_bytes), report)
+    if (source := sources.get("attributes")) is not None:
+        with _reading("attributes"):
+            sheet = sheet_of(source, max_bytes)
+            baskets = _with_attributes(baskets, sheet, ValueParser(sheet, options, report), report)
+    return baskets
+
+
+@contextlib.contextmanager
+def _reading(part: str) -> Iterator[None]:
+    """Say in which of the three files an error lies."""
+    budget.current().begin(f"reading the {part}")
+    try:
+        yield
+    except LockedroomError as error:
+        raise type(error)(f"{part}: {error.detail}", code=error.code, **error.facts) from error
+
+
+def _ledger_with(baskets: Baskets, part: str, table: Table) -> dict[str, pa.Table]:
+    """Keep a side table whole, since it may describe items and records that only a later file brings."""
+    kept = [index for index in range(len(table.names)) if not table.is_padding(index)]
+    cells = [as_text(table.cells[index]) for index in kept]
+    return {**baskets.ledger, part: pa.table(cells, [table.names[index] for index in kept])}
 
 
 def with_hierarchy(baskets: Baskets, sheet: Sheet, report: ReadReport) -> Baskets:
@@ -30,8 +65,7 @@ def with_hierarchy(baskets: Baskets, sheet: Sheet, report: ReadReport) -> Basket
     """
     spellings = [list(baskets.items)]
     if baskets.codes is not None:
-        pairs = zip(baskets.items, baskets.codes, strict=True)
-        spellings = [list(baskets.codes), [name.removesuffix(coded_name("", code)) for name, code in pairs]]
+        spellings = [list(baskets.codes), plain_labels(baskets.items, baskets.codes)]
     table = _table(sheet, {name for names in spellings for name in names})
     columns = {index: table.coded(index) for index in range(len(table.names)) if not table.is_padding(index)}
     matches = [
@@ -64,10 +98,10 @@ def with_hierarchy(baskets: Baskets, sheet: Sheet, report: ReadReport) -> Basket
     if rows.null_count:
         absent = [name for name, row in zip(baskets.items, rows.to_pylist(), strict=True) if row is None]
         report.warn(f"Items that are not in the hierarchy: {len(absent):,}, such as {quoted_list(absent[:3])}.")
-    return replace(baskets, hierarchy=hierarchy)
+    return replace(baskets, hierarchy=hierarchy, ledger=_ledger_with(baskets, "hierarchy", table))
 
 
-def with_attributes(baskets: Baskets, sheet: Sheet, values: ValueParser, report: ReadReport) -> Baskets:
+def _with_attributes(baskets: Baskets, sheet: Sheet, values: ValueParser, report: ReadReport) -> Baskets:
     """Add the attributes of the records from a second table."""
     table = _table(sheet, set())
     key, wanted = _join_columns(baskets, table, report.columns.get("basket", []))
@@ -87,7 +121,8 @@ def with_attributes(baskets: Baskets, sheet: Sheet, values: ValueParser, report:
     if replaced := [name for name in added if name in baskets.attributes.columns]:
         report.warn(f"The file of attributes replaces these columns: {quoted_list(replaced)}.")
     joined = {str(name): column.reindex(rows).reset_index(drop=True) for name, column in added.items()}
-    return replace(baskets, attributes=pd.DataFrame(dict(baskets.attributes.items()) | joined))
+    attributes = pd.DataFrame(dict(baskets.attributes.items()) | joined)
+    return replace(baskets, attributes=attributes, ledger=_ledger_with(baskets, "attributes", table))
 
 
 def _join_columns(baskets: Baskets, table: Table, basket: Sequence[str]) -> tuple[list[int], pa.Array]:

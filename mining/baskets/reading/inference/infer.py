@@ -40,8 +40,10 @@ class Inference:
         report.warn(f"No basket has more than one item. If that is wrong, look at {option}.")
 
 
-def infer(source: Sheet, options: ReadingOptions, report: ReadReport) -> Inference:
-    """Work out from a sheet's first rows how to read it."""
+def plain_sheet(
+    source: Sheet, options: ReadingOptions, report: ReadReport
+) -> tuple[Sheet, formats.Notation | None, dict[str, str]]:
+    """Return the source as a plain table or plain rows, with its notation and the names that it gives to items."""
     if options.sheet is not None and not source.worksheets:
         raise InvalidError("sheet suits a workbook, and this is not one. Leave it out.", code="conflicting_options")
     notation, names = None, {}
@@ -54,7 +56,12 @@ def infer(source: Sheet, options: ReadingOptions, report: ReadReport) -> Inferen
         report.guessed["separator"] = "space"
     if sheet.separator == " ":
         report.format = "fimi"
+    return sheet, notation, names
 
+
+def infer(source: Sheet, options: ReadingOptions, report: ReadReport) -> Inference:
+    """Work out from a sheet's first rows how to read it."""
+    sheet, notation, names = plain_sheet(source, options, report)
     best, *others = plans = ranked_plans(sheet, options)
     if not has_clear_winner(plans):
         faults = [f"Read as {plan.rule}, {plan.rejection}." for plan in plans if plan.rejection and not best.fit]

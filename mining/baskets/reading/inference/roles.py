@@ -7,7 +7,7 @@ import numpy as np
 
 from mining.baskets.reading import vocabulary as words
 from mining.baskets.reading.inference.basket_keys import restart_columns_of, time_columns
-from mining.baskets.reading.plan import Columns, ReadPlan
+from mining.baskets.reading.plan import Columns, ReadPlan, names_an_account
 from mining.baskets.reading.sample import FEW_ROWS, ColumnProfile, count_keys, excluding, named
 
 _MOST_NUMBERS = 12  # columns that are tried as quantity, price and value
@@ -23,7 +23,12 @@ def with_roles(plan: ReadPlan) -> ReadPlan:
     addresses = [each for each in columns if each.kind == "address" and not words.mentions(each.name, words.STAFF_WORD)]
     customers = named(columns, words.CUSTOMER) or addresses
     times = [each for each in time_columns(columns) if not each.is_text and not each.is_named(words.OTHER_TIME)]
-    return plan.with_guesses(customer=customers[:1], time=times[:1])
+    plan = plan.with_guesses(customer=customers[:1], time=times[:1])
+    if plan.layout == "long" and names_an_account(
+        *([each.name for each in key] for key in (plan.basket, plan.customer))
+    ):
+        return replace(plan, stamp=[*plan.time, *named(plan.free, words.BASKET)[:1]])
+    return plan
 
 
 def quantity_price_value(columns: Columns, prices: Columns = ()) -> Columns:

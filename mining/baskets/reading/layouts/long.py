@@ -17,6 +17,7 @@ from lockedroom.errors import quoted
 from lockedroom.threads import map_in_threads
 from mining.baskets.construction import from_pairs
 from mining.baskets.data import Baskets
+from mining.baskets.reading import ledger
 from mining.baskets.reading import vocabulary as words
 from mining.baskets.reading.plan import Columns, ReadPlan
 from mining.baskets.reading.receipt_numbers import day_of, plan_with_wider_key, receipt_spread
@@ -52,9 +53,39 @@ class LineItems(NamedTuple):
 
 def read_long(table: Table, plan: ReadPlan, values: ValueParser, report: ReadReport) -> tuple[Baskets, ReadPlan]:
     """Return the table's baskets, and the plan with any column that had to be added to the basket's key."""
-    budget.current().begin("reading the items")
     described = attribute_columns(table, plan)
-    lines = lines_of(table, plan, [*described, *plan.basket, *plan.label, *plan.restart_columns], values, report)
+    lines, all_records, plan = grouped_lines(table, plan, described, values, report)
+    sums = item_sums(lines, all_records)
+    records, amounts = purchases(lines, all_records, sums.totals() if sums else TotalRecords(), plan, report)
+
+    item_codes = lines.items.codes[records.lines]
+    codes = without_point_zero(lines.items.texts).to_pylist()
+    uses = label_counts(lines, records, plan) if plan.is_labelled else {}
+    labels = commonest_labels(uses)
+    baskets = from_pairs(
+        records.codes,
+        records.ids,
+        item_codes,
+        [labels.get(text, code) for text, code in zip(lines.items.texts.to_pylist(), codes, strict=True)],
+        amounts=amounts,
+        values=line_values(lines, records),
+        codes=codes if plan.is_labelled else None,
+    )
+    report.drop("repeats", len(item_codes) - len(baskets.members))
+    _warn_of_unused_columns(plan, report)
+    columns = {column: lines.others[column.index] for column in dict.fromkeys([*described, *plan.described])}
+    attributes = attribute_table(records, columns, plan, values, report)
+    entries = ledger.entries(line_prints(lines, all_records, plan, values), uses)
+    return replace(baskets, attributes=attributes, ledger=entries), plan
+
+
+def grouped_lines(
+    table: Table, plan: ReadPlan, described: Columns, values: ValueParser, report: ReadReport
+) -> tuple[LineItems, Records, ReadPlan]:
+    """Parse the lines and group them into records, with any column that has to be added to the basket's key."""
+    budget.current().begin("reading the items")
+    others = [*described, *plan.basket, *plan.label, *plan.restart_columns, *plan.stamp]
+    lines = lines_of(table, plan, others, values, report)
     has_item = ~lines.items.blank()
     if has_key_on_first_line_only(lines.keys[0], has_item, plan):
         lines.keys[0] = _filled_down(lines.keys[0])
@@ -67,27 +98,22 @@ def read_long(table: Table, plan: ReadPlan, values: ValueParser, report: ReadRep
         plan = wider
         lines.keys.append(day_of(lines.others[plan.basket[-1].index]))
         records = Records.keyed(lines.keys, records.lines)
-    sums = item_sums(lines, records)
-    records, amounts = purchases(lines, records, sums.totals() if sums else TotalRecords(), plan, report)
+    return lines, records, plan
 
-    item_codes = lines.items.codes[records.lines]
-    names = codes = without_point_zero(lines.items.texts).to_pylist()
-    if plan.is_labelled:
-        labels = commonest_labels(label_counts(lines, records, plan))
-        names = [labels.get(text, code) for text, code in zip(lines.items.texts.to_pylist(), codes, strict=True)]
-    baskets = from_pairs(
-        records.codes,
-        records.ids,
-        item_codes,
-        names,
-        amounts=amounts,
-        values=_line_values(lines, records),
-        codes=codes if plan.is_labelled else None,
+
+def line_prints(lines: LineItems, records: Records, plan: ReadPlan, values: ValueParser) -> ledger.Prints:
+    """Return a fingerprint of each line, by which a later file's line is known to be the same."""
+    keys = ledger.of_ids(records.ids, [each.title for each in plan.basket], values.dates)
+    items = ledger.of_texts(without_point_zero(lines.items.texts))
+    stamps = ((each.title, lines.others[each.index]) for each in plan.stamp)
+    amounts = lines.numbers.get("amount")
+    return ledger.of_lines(
+        keys[records.codes],
+        items[lines.items.codes[records.lines]],
+        None if amounts is None else _or_zero(amounts[records.lines]),
+        line_values(lines, records),
+        *(ledger.of_cells(name, cells.texts, values.dates)[cells.codes[records.lines]] for name, cells in stamps),
     )
-    report.drop("repeats", len(item_codes) - len(baskets.members))
-    _warn_of_unused_columns(plan, report)
-    columns = {column: lines.others[column.index] for column in dict.fromkeys([*described, *plan.described])}
-    return replace(baskets, attributes=attribute_table(records, columns, plan, values, report)), plan
 
 
 def attribute_columns(table: Table, plan: ReadPlan) -> list[ColumnProfile]:
@@ -210,7 +236,9 @@ def purchases(
     returned = kept & np.logical_or.reduce([numbers[role] < 0 for role in numbers.keys() - {"price"}])
     amounts = _or_zero(np.where(returned, -np.abs(numbers["amount"]), numbers["amount"]))
     left = kept & ~returned
-    if plan.options.returns == "net" and returned.any():
+    if plan.keeps_returns:
+        left, returned = kept, np.zeros_like(kept)
+    elif plan.options.returns == "net" and returned.any():
         # A return stays beside the purchase of its item, if it is the smaller.
         pairs, distinct = pd.factorize(records.codes.astype(np.int64) * len(items.texts) + items.codes)
         bought, taken_back = (np.bincount(pairs, np.abs(amounts) * each, len(distinct)) for each in (left, returned))
@@ -225,7 +253,7 @@ def purchases(
     return bought_by, amounts[left]
 
 
-def _line_values(lines: LineItems, records: Records) -> Floats | None:
+def line_values(lines: LineItems, records: Records) -> Floats | None:
     """Return each line's money: its total, or else its price times its quantity."""
     numbers = lines.numbers
     if not numbers.keys() & {"value", "price"}:

@@ -1,0 +1,290 @@
+"""`Extension`: makes a new data set from an old one and a further file."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lockedroom import budget
+from lockedroom.arrays import Flags, Ints
+from lockedroom.errors import InvalidError, quoted
+from mining.baskets.data import Baskets
+from mining.baskets.reading import ledger
+from mining.baskets.reading import vocabulary as words
+from mining.baskets.reading.growth import overlap
+from mining.baskets.reading.growth.merging import Addition, Lines, codes_of, hierarchy_of, merged
+from mining.baskets.reading.growth.precedent import Precedent, PrecedentParser
+from mining.baskets.reading.growth.runs import among, shared_run
+from mining.baskets.reading.layouts import long, read_with_plan
+from mining.baskets.reading.options import ReadingOptions
+from mining.baskets.reading.plan import ReadPlan
+from mining.baskets.reading.records import ValueParser, attribute_table, without_point_zero
+from mining.baskets.reading.report import ReadReport, quoted_list
+from mining.baskets.reading.side_tables import with_side_tables
+from mining.baskets.reading.sources import sheet_of
+from mining.baskets.reading.totals import TotalRecords
+from mining.tables import Table
+
+
+class Extension:
+    """Makes a new data set from an old one and one further source."""
+
+    def __init__(self, old: Baskets, options: ReadingOptions, side_tables: Mapping[str, Any], max_bytes: int) -> None:
+        self.precedent = Precedent(old, options)
+        self._old, self._options, self._max_bytes = old, options, max_bytes
+        self._side_tables = {name: old.ledger.get(name) if new is None else new for name, new in side_tables.items()}
+        self._stored = Lines.of(old)
+
+    def with_file(self, source: Any) -> Baskets:
+        sheet = sheet_of(source, self._max_bytes, self._options)
+        report = ReadReport(sheet.format, encoding=sheet.encoding, warnings=list(sheet.notes))
+        if len(sheet.worksheets) > 1:
+            report.warn(f"Worksheets that were not read: {quoted_list(sheet.worksheets[1:])}.")
+        sheet, plan = self.precedent.plan_for(sheet, report)
+        values = PrecedentParser(sheet, plan, report, self.precedent)
+        report.take(plan, self._options)
+        if plan.layout == "long":
+            return self._with_lines(sheet.table_from(plan.sample.first, plan.sample.names), plan, values, report)
+        return self.with_records(read_with_plan(sheet, plan.sample.first, plan, values, report)[0], report)
+
+    def with_records(self, part: Baskets, report: ReadReport) -> Baskets:
+        """Add records that were read from a row each."""
+        lines = Lines.of(part)
+        items, codes = self._numbered_items(part.items)
+        if self._are_row_numbers(part.ids):
+            return self._with_rows(part, items, codes, report)
+        keys = ledger.of_ids(part.ids, self.precedent.key, self.precedent.old_dates)
+        records = self._numbered_records(keys)
+        prints = _prints(lines, keys, part.items)
+        lines = replace(lines, records=records[lines.records], items=items[lines.items])
+        addition = Addition(lines, records, part.ids, part.attributes, codes, dropped_cells=part.dropped_cells)
+        found = self._overlap(addition, prints, np.ones(len(lines), bool), report)
+        return self._grown(addition, prints, found, ~found.known | found.correcting, report)
+
+    def _with_rows(self, part: Baskets, items: Ints, codes: Sequence[str], report: ReadReport) -> Baskets:
+        """Add baskets that have no ids. Only a run of equal baskets shows that the files overlap."""
+        old, lines = self._old, Lines.of(part)
+        shared = [name for name in part.attributes if name in old.attributes]
+        known, doubtful = shared_run(_prints_of_rows(old, shared), _prints_of_rows(part, shared))
+        if doubtful:
+            report.warn(
+                f"The file begins with the {doubtful:,} baskets that the data set ends with. Baskets without ids may "
+                "be equal by chance, so these were added."
+            )
+        records = len(old) + np.cumsum(~known) - 1
+        lines = replace(lines, records=records[lines.records], items=items[lines.items])[~known[lines.records]]
+        first = int(old.ids[0].as_py()) if self.precedent.key else 1
+        ids = pa.array(records[~known] + first).cast(pa.string())
+        attributes = part.attributes[~known] if len(part.attributes.columns) else part.attributes
+        cells = part.dropped_cells
+        if cells is not None:
+            cells = cells.assign(record=records[cells["record"]] - len(old))[~known[cells["record"]]]
+        addition = Addition(lines, records[~known], ids, attributes, codes, dropped_cells=cells)
+        grown = merged(old, self._stored, addition, np.zeros(0, np.uint64), report)
+        counts = len(lines), len(part.members) - len(lines), 0
+        return self._reported(replace(grown, ledger={}), counts, report)
+
+    def _with_lines(self, table: Table, plan: ReadPlan, values: ValueParser, report: ReadReport) -> Baskets:
+        """Add the lines of a long table."""
+        cells, every, _ = long.grouped_lines(table, plan, plan.described, values, report)
+        sums = long.item_sums(cells, every)
+        totals = sums.totals() if sums else TotalRecords()
+        if totals.id and not re.search(words.TOTAL, totals.id) and "total_rows" not in self._old.reading["dropped"]:
+            totals = TotalRecords()  # in a short file, one basket may be the sum of the others by chance
+        purchased, purchased_amounts = long.purchases(cells, every, totals, plan, report)
+        rows = np.arange(len(table))
+        bought, amounts = np.isin(rows[every.lines], rows[purchased.lines]), None
+        if purchased_amounts is not None:
+            amounts = np.zeros(len(bought))
+            amounts[bought] = purchased_amounts
+
+        items, codes = self._numbered_items(without_point_zero(cells.items.texts).to_pylist())
+        records = self._numbered_records(ledger.of_ids(every.ids, self.precedent.key, values.dates))
+        line_items = items[cells.items.codes[every.lines]]
+        lines = Lines(records[every.codes], line_items, amounts, long.line_values(cells, every))
+        described = {column: cells.others[column.index] for column in plan.described}
+        attributes = attribute_table(purchased, described, plan, values, report)
+        attributes = attributes.reindex(pc.index_in(every.ids, purchased.ids).fill_null(-1).to_numpy())
+        self._check_times(attributes)
+        addition = Addition(lines, records, every.ids, attributes, codes)
+        prints = long.line_prints(cells, every, plan, values)
+        found = self._overlap(addition, prints, bought, report)
+        if plan.is_labelled:
+            uses = long.label_counts(cells, every.keep_lines(bought & ~found.known), plan)
+            addition = replace(addition, label_uses=uses)
+        return self._grown(addition, prints, found, bought & (~found.known | found.correcting), report)
+
+    def _overlap(self, addition: Addition, prints: ledger.Prints, bought: Flags, report: ReadReport) -> overlap.Overlap:
+        budget.current().begin("comparing the lines")
+        old, precedent, lines = self._old, self.precedent, addition.lines
+        has_sums = lines.amounts is not None or lines.values is not None
+        if precedent.has_accounts and has_sums:
+            are_stamped = bool(precedent.habits.get("stamp"))
+            found = overlap.in_accounts(self._old_prints, prints, are_stamped=are_stamped)
+            if not are_stamped and (added := int((~found.known & (lines.records < len(old))).sum())):
+                report.warn(
+                    f"Each record is all the sales of one {quoted_list(precedent.key)}, and no time tells them apart. "
+                    f"Lines that were taken for further sales, and added to the old amounts: {added:,}. "
+                    "If the file has totals that include the old ones, read it without extends."
+                )
+            return found
+        stored = self._stored[np.isin(np.arange(len(old)), addition.records)[self._stored.records]]
+        last = len(old) - 1 if precedent.layout == "long" else None
+        found = overlap.in_baskets(stored, self._old_prints, lines, prints, bought, last)
+        if not precedent.has_accounts:
+            self._check_ids(addition, bought & ~found.known, found.known)
+        more = ~found.known & ~found.correcting & bought & np.isin(lines.pairs, stored.pairs)
+        if has_sums and more.any():
+            report.warn(
+                f"Lines that were added to the amount of an item that their basket had already: {more.sum():,}. "
+                "To correct an amount, send the whole basket again."
+            )
+        return found
+
+    def _grown(
+        self, addition: Addition, prints: ledger.Prints, found: overlap.Overlap, taken: Flags, report: ReadReport
+    ) -> Baskets:
+        """Merge the `taken` lines in, in place of the stored ones that they correct."""
+        kept, old_prints, corrected = self._stored, self._old_prints, 0
+        if found.correcting.any():
+            is_replaced = np.isin(kept.pairs, addition.lines.pairs[found.correcting])
+            replaced, kept = kept[is_replaced], kept[~is_replaced]
+            corrected = _count_changes(replaced, addition.lines[found.correcting])
+            stale = _prints(replaced, self._old_keys, codes_of(self._old))
+            old_prints = old_prints[~among(stale[~among(prints, stale)], old_prints)]
+        all_prints = np.append(old_prints, prints[~found.known])
+        grown = merged(self._old, kept, replace(addition, lines=addition.lines[taken]), all_prints, report)
+        skipped = found.known.sum() + (0 if corrected else (found.correcting & ~found.known).sum())
+        return self._reported(grown, (int((taken & ~found.correcting).sum()), int(skipped), corrected), report)
+
+    def _reported(self, grown: Baskets, counts: tuple[int, int, int], report: ReadReport) -> Baskets:
+        """Add the side tables, and say what was added."""
+        old, (added, skipped, corrected) = self._old, counts
+        incomplete = [*old.reading["columns"].get("incomplete", []), *report.columns.get("incomplete", [])]
+        report.columns = old.reading["columns"] | ({"incomplete": [*dict.fromkeys(incomplete)]} if incomplete else {})
+        report.layout, report.rule, report.guessed = self.precedent.layout, old.reading.get("rule", ""), {}
+        report.column_names = old.reading.get("column_names", [])
+        report.habits |= {name: habit for name, habit in self.precedent.habits.items() if habit is not None}
+        grown = self._with_side_tables(grown, report)
+        report.columns["attributes"] = list(grown.attributes.columns)
+        grown = report.attach_to(grown)
+        baskets, items = len(grown) - len(old), len(set(codes_of(grown)).difference(codes_of(old)))
+        growth = {"baskets": baskets, "items": items, "lines": added, "skipped_lines": skipped, "corrected": corrected}
+        sentence = (
+            f"Lines added: {added:,}. New baskets: {baskets:,}. New items: {items:,}. "
+            f"Lines that were there already, skipped: {skipped:,}."
+        ) + (f" Amounts that the file corrects: {corrected:,}." if corrected else "")
+        return replace(grown, reading={**grown.reading, "growth": growth}, warnings=[sentence, *grown.warnings])
+
+    def _with_side_tables(self, grown: Baskets, report: ReadReport) -> Baskets:
+        """Apply the new side tables, or else the old ones. What they leave open stays as it was."""
+        old, own = self._old, self.precedent.attributes
+        bare = replace(grown, attributes=grown.attributes[own] if own else pd.DataFrame())
+        joined = with_side_tables(bare, self._side_tables, self._options, self._max_bytes, report)
+        attributes = dict(grown.attributes.items())
+        for name, column in joined.attributes.items():
+            before = attributes.get(name)
+            fills = before is not None and (before.dtype == "str") == (column.dtype == "str") and column.isna().any()
+            attributes[name] = column.fillna(before) if fills else column
+        if old.hierarchy and not joined.hierarchy and set(codes_of(grown)).difference(codes_of(old)):
+            report.warn("The new items have no groups. Give the hierarchy again.")
+        if len(own) < len(old.attributes.columns) and self._side_tables["attributes"] is None:
+            report.warn("The new records lack the attributes that came from a second table. Give that again.")
+        return replace(joined, attributes=pd.DataFrame(attributes), hierarchy=hierarchy_of(old, joined))
+
+    @cached_property
+    def _old_keys(self) -> ledger.Prints:
+        return ledger.of_ids(self._old.ids, self.precedent.key, self.precedent.old_dates)
+
+    @cached_property
+    def _old_prints(self) -> ledger.Prints:
+        """The fingerprints of the old lines. Where none were kept, each item of a record stands for one line."""
+        if "lines" in self._old.ledger:
+            return np.asarray(self._old.ledger["lines"]["print"])
+        return _prints(self._stored, self._old_keys, codes_of(self._old))
+
+    def _numbered_records(self, keys: ledger.Prints) -> Ints:
+        distinct = ~pd.Index(self._old_keys).duplicated()
+        found = pd.Index(self._old_keys[distinct]).get_indexer(keys)
+        return np.where(found >= 0, np.flatnonzero(distinct)[found], len(self._old) + np.cumsum(found < 0) - 1)
+
+    def _numbered_items(self, codes: Sequence[str]) -> tuple[Ints, list[str]]:
+        """Return the numbers of the file's items, and the codes of all items."""
+        numbers = {code: number for number, code in enumerate(dict.fromkeys([*codes_of(self._old), *codes]))}
+        return np.array([numbers[code] for code in codes], np.int32), list(numbers)
+
+    def _are_row_numbers(self, ids: pa.Array) -> bool:
+        """Whether the records have no ids, or an index that counts the rows of each file from the start."""
+        key, old = self.precedent.key, self._old.ids
+        if not key:
+            return True
+        is_index = len(key) == 1 and (words.is_named(key[0], words.ROW_ID) or key[0] == "column 1")
+        return is_index and any(_count_from(first, old) and _count_from(first, ids) for first in (0, 1))
+
+    def _check_times(self, attributes: pd.DataFrame) -> None:
+        for name in self.precedent.roles["time"]:
+            times = attributes[name]
+            if times.notna().any() and (times.dtype == "str" or self._is_dated(name) != (times.dtype.kind == "M")):
+                kind = "date" if self._is_dated(name) else "number"
+                raise InvalidError(f"Not every cell under {quoted(name)} is a {kind}. Correct it.", code="invalid_date")
+
+    def _is_dated(self, name: str) -> bool:
+        return bool(self._old.attributes[name].dtype.kind == "M")
+
+    def _check_ids(self, addition: Addition, fresh: Flags, known: Flags) -> None:
+        """Refuse a file that gives the old baskets' ids to other baskets, as where a till counts from 1 each day."""
+        old, lines, count = self._old, addition.lines, len(self._old) + len(addition.records)
+        fresh = fresh if lines.amounts is None else fresh & (lines.amounts >= 0)
+        new, seen = (np.bincount(lines.records[each], minlength=count)[addition.records] for each in (fresh, known))
+        shared = addition.records < len(old)
+        strangers = shared & (new > seen)
+        days = [name for name in addition.attributes if name in old.attributes and self._is_dated(name)][:1]
+        if days and addition.attributes[days[0]].dtype.kind == "M":
+            before = old.attributes[days[0]].reindex(addition.records).to_numpy("datetime64[D]")
+            strangers = shared & (np.abs(addition.attributes[days[0]].to_numpy("datetime64[D]") - before) > 0)
+            strangers &= (new + seen > 0) & (strangers.sum() > 1 or addition.records[0] == 0)
+        elif strangers.sum() < 3 or addition.records[0] != 0 or not overlap.stand_together(lines.records):
+            return
+        if strangers.sum() > shared.sum() / 2:
+            key = quoted_list(self.precedent.key)
+            raise InvalidError(
+                f"The numbers under {key} start again: {quoted_list(addition.ids.filter(strangers).to_pylist(), 3)} "
+                "name other baskets in the data set that is extended. Read its file again with basket set to "
+                f"{key} and a column that tells them apart, such as the day.",
+                code="reused_ids",
+            )
+
+
+def _prints(lines: Lines, keys: ledger.Prints, codes: Sequence[str]) -> ledger.Prints:
+    return ledger.of_lines(keys[lines.records], ledger.of_texts(codes)[lines.items], lines.amounts, lines.values)
+
+
+def _prints_of_rows(baskets: Baskets, attributes: Sequence[str]) -> ledger.Prints:
+    """Fingerprint each record by its items, their amounts and these attributes."""
+    members = ledger.of_texts(baskets.items)[baskets.members]
+    if baskets.amounts is not None:
+        members *= np.where(baskets.amounts == 1, np.uint64(1), ledger.of_numbers(baskets.amounts))
+    sums = np.append(np.uint64(0), np.cumsum(members))[baskets.starts]
+    columns = (baskets.attributes[name] for name in attributes)
+    columns = (each.astype(float) if each.dtype.kind == "i" else each for each in columns)
+    described = (pd.util.hash_pandas_object(each, index=False).to_numpy() for each in columns)
+    return ledger.combined(np.diff(sums) + ledger.ODD, *described)
+
+
+def _count_from(first: int, ids: pa.Array) -> bool:
+    return bool(ids.equals(pa.array(np.arange(len(ids)) + first).cast(pa.string())))
+
+
+def _count_changes(before: Lines, after: Lines) -> int:
+    """Count the items of records whose amount or value differs. `before` has one line for each, in rising order."""
+    places, differs = np.searchsorted(before.pairs, after.pairs), np.zeros(len(before), bool)
+    for old, new in (before.amounts, after.amounts), (before.values, after.values):
+        if old is not None and new is not None:
+            differs |= ~np.isclose(old, np.bincount(places, new, len(before)))
+    return int(differs.sum())

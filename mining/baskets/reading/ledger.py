@@ -1,0 +1,81 @@
+"""What a data set keeps of its lines so that it can be extended: a fingerprint of each, and the uses of labels.
+
+Fingerprints are stored, so the way in which they are made must never change.
+"""
+
+import contextlib
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from lockedroom.arrays import Floats
+from lockedroom.errors import InvalidError
+from mining.baskets.data import Baskets
+from mining.tables.values import Dates
+
+Prints = NDArray[np.uint64]
+LabelUses = Mapping[tuple[str, str], int]  # the lines that have each code with each label
+DateParser = Callable[[str, pa.Array], Dates | None]
+
+ODD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it loses no bits
+_DECIMALS = 6  # 3 * 0.1 is 0.3
+
+
+def entries(prints: Prints, uses: LabelUses) -> dict[str, pa.Table]:
+    tables = {"lines": pa.table({"print": prints})}
+    if uses:
+        codes, labels = zip(*uses, strict=True)
+        tables["labels"] = pa.table({"code": codes, "label": labels, "lines": list(uses.values())})
+    return tables
+
+
+def label_uses(baskets: Baskets) -> LabelUses:
+    table = baskets.ledger.get("labels")
+    return {(code, label): n for code, label, n in zip(*table.to_pydict().values(), strict=True)} if table else {}
+
+
+def of_lines(keys: Prints, items: Prints, amounts: Floats | None, values: Floats | None, *stamps: Prints) -> Prints:
+    numbers = (of_numbers(each) for each in (amounts, values) if each is not None)
+    return combined(keys, items, *numbers, *stamps)
+
+
+def of_ids(ids: pa.Array, key: Sequence[str], dates: DateParser) -> Prints:
+    """Fingerprint records' ids, which are the cells of the `key` columns, joined."""
+    if len(key) < 2:
+        return of_cells("".join(key), ids, dates)
+    cells = pc.split_pattern(ids, " / ", max_splits=len(key) - 1, reverse=True)
+    columns = (pc.list_element(cells, at).dictionary_encode() for at in range(len(key)))
+    return combined(
+        *(
+            of_cells(name, column.dictionary, dates)[column.indices.to_numpy()]
+            for name, column in zip(key, columns, strict=True)
+        )
+    )
+
+
+def of_cells(name: str, texts: pa.Array, dates: DateParser) -> Prints:
+    """Fingerprint a column's texts, and dates by their value, which another file may write in another way."""
+    with contextlib.suppress(InvalidError):
+        if parsed := dates(name, texts):
+            return pd.util.hash_array(parsed.values.to_numpy("datetime64[s]"))
+    return of_texts(texts)
+
+
+def of_texts(texts: pa.Array | Sequence[str]) -> Prints:
+    return pd.util.hash_array(np.array(texts, object), categorize=False)
+
+
+def of_numbers(numbers: Floats) -> Prints:
+    return pd.util.hash_array(np.round(numbers, _DECIMALS) + 0.0)  # adding 0 turns -0 into 0
+
+
+def combined(first: Prints, *others: Prints) -> Prints:
+    prints = first.copy()
+    for other in others:
+        prints *= ODD
+        prints += other
+    return prints
