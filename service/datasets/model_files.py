@@ -5,12 +5,13 @@ import json
 from typing import Any, NamedTuple
 
 from lockedroom import budget
-from lockedroom.errors import MalformedError
+from lockedroom.errors import MalformedError, TimeLimitError
 from mining.offers.fitting import fit_model
 from mining.offers.model import FORMAT_VERSION, OfferModel
 from mining.offers.offering import Offering
 from service.datasets import storage
 from service.jobs.attempt import JobAttempt
+from service.settings import PREFIX
 from service.store import datasets, folders
 from service.store.database import Connection
 from service.store.files import Files
@@ -31,8 +32,12 @@ def fit(attempt: JobAttempt) -> dict[str, Any]:
     """Fit and save the model, which no row names until `publish`."""
     request, resources = attempt.job.request, attempt.resources
     baskets = storage.baskets_of(dataclasses.replace(attempt, job=attempt.job._replace(owner=request["owner"])))
-    with budget.SubBudget(budget.current(), seconds=resources.settings.max_time_limit):
-        model = fit_model(baskets)
+    limit = resources.settings.max_time_limit
+    try:
+        with budget.SubBudget(budget.current(), seconds=limit):
+            model = fit_model(baskets)
+    except TimeLimitError:
+        raise TimeLimitError(f"It takes more than {limit:g} s ({PREFIX}MAX_TIME_LIMIT).") from None
     folder = resources.files.path(folders.new_dataset(attempt.job))
     folder.mkdir(parents=True, exist_ok=True)
     model.save(folder / folders.MODEL_FILE)

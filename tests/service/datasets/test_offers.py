@@ -7,6 +7,8 @@ from urllib.parse import quote, urlencode
 
 import pytest
 
+from lockedroom import budget
+from lockedroom.errors import TimeLimitError
 from mining import read_baskets
 from mining.offers.answers import CustomerOptions, ItemOptions
 from mining.offers.fitting import fit_model
@@ -16,6 +18,7 @@ from service.app import app_for
 from service.context import Context
 from service.datasets import model_files, served_models
 from service.jobs import janitor
+from service.jobs.attempt import JobAttempt, WorkerResources
 from service.package_data import SAMPLES
 from service.settings import read_settings
 from service.store import datasets, offer_models
@@ -133,6 +136,20 @@ def test_a_failed_fit_is_reported_and_rests_before_it_is_tried_again(api, monkey
     assert api.send("GET", f"/datasets/{id}/recommendations").json["code"] == "fit_failed"
     monkeypatch.setattr(offer_models, "retry_time", lambda job: 0)
     assert offers(api, id)["dataset"] == id
+
+
+def test_a_fit_that_is_out_of_time_names_the_setting(api, monkeypatch):
+    def endless(baskets):
+        until(budget.current().check)
+
+    monkeypatch.setattr(model_files, "fit_model", endless)
+    job = api.context.jobs.get("local", id := upload(api, "endless"))._replace(
+        request={"owner": "local", "dataset": id}
+    )
+    resources = WorkerResources(api.context.settings.model_copy(update={"max_time_limit": 0.01}))
+    resources.database = api.context.database
+    with pytest.raises(TimeLimitError, match="LOCKEDROOM_MAX_TIME_LIMIT"), budget.Budget():
+        model_files.fit(JobAttempt(job, resources))
 
 
 def test_the_janitor_spares_a_model_and_deleting_its_data_set_does_not(api, idle, monkeypatch):
