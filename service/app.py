@@ -3,7 +3,7 @@
 from typing import Any
 
 from flask import Flask, Response, request
-from flask_openapi import OpenAPI
+from flask_openapi import APIBlueprint, OpenAPI
 
 from lockedroom import __version__
 from service import logs
@@ -68,7 +68,7 @@ def app_for(context: Context) -> Flask:
     for_readers = recommendations, books, directory, readers
     for_shops = offers, datasets  # they share a path, whose preflights go to the first
     for resource in (*for_readers, *for_shops, solvers, games, jobs, samples, me, health, metrics):
-        app.register_api(resource.routes)
+        _register(app, resource.routes)
     app.register_api(loads.routes)
     app.register_blueprint(pages.pages)
     app.after_request(_without_sniffing)
@@ -76,6 +76,14 @@ def app_for(context: Context) -> Flask:
     for part in (tracing, metrics, cross_origin, auth, bodies, problems):
         part.install(app)
     return app
+
+
+def _register(app: OpenAPI, routes: APIBlueprint) -> None:
+    """Add a group of routes. flask-openapi alone would drop from its document what an earlier group has at a path."""
+    earlier = {path: app.paths[path] for path in routes.paths if path in app.paths}
+    app.register_api(routes)
+    for path, item in earlier.items():
+        app.paths[path] = item.model_copy(update={name: value for name, value in routes.paths[path] if value})
 
 
 def _without_sniffing(response: Response) -> Response:
