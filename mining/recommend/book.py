@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 from mining.recommend import names
 from mining.recommend.languages import title_language
 from mining.recommend.omnibuses import is_omnibus
+from mining.recommend.retitled import other_english_titles
 
 LOWEST_RATING = 1
 HIGHEST_RATING = 5
@@ -64,10 +65,15 @@ class Book:
     def title_key(self) -> str:
         return names.title_key(self.title)
 
+    @cached_property
+    def aliases(self) -> tuple[str, ...]:
+        """Its `other_titles`, and any further English one that the novel is known to have had."""
+        return *self.other_titles, *other_english_titles(self.surnames[0] if self.authors else "", self.title_key)
+
     @property
     def title_keys(self) -> set[str]:
         """The keys of all its titles."""
-        return {self.title_key, *map(names.title_key, self.other_titles)}
+        return {self.title_key, *map(names.title_key, self.aliases)}
 
     @property
     def title_language(self) -> str | None:

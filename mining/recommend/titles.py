@@ -64,7 +64,7 @@ class TitleIndex:
 
     def _index(self, books: Mapping[int, Book]) -> None:
         self._by_title = self._by_title.reindexed(books, lambda book: [book.title_key])
-        self._by_other_title = self._by_other_title.reindexed(books, lambda b: map(names.title_key, b.other_titles))
+        self._by_other_title = self._by_other_title.reindexed(books, lambda b: map(names.title_key, b.aliases))
         self._by_main_title = self._by_main_title.reindexed(books, lambda book: [names.main_title_key(book.title)])
         self._by_isbn = self._by_isbn.reindexed(books, lambda book: [book.isbn])
         self._by_goodreads_id = self._by_goodreads_id.reindexed(books, lambda book: [book.goodreads_id])

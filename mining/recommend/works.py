@@ -66,7 +66,7 @@ def _retitled(books: Mapping[int, Book], series: Ints) -> Iterator[tuple[int, in
         # Where two novels of one language share the number, nothing says which of them a translation is.
         if translations and not any(_are_rivals(books[one], books[other]) for one, other in pairs):
             yield from translations
-    with_other_titles = {book.oeuvre for book in books.values() if book.other_titles and book.authors}
+    with_other_titles = {book.oeuvre for book in books.values() if book.aliases and book.authors}
     by_title: dict[tuple[str, str], list[int]] = {}
     for at, book in books.items():
         for key in book.title_keys if book.oeuvre in with_other_titles else ():

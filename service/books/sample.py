@@ -11,7 +11,6 @@ from mining.recommend.ratings import Ratings
 from mining.recommend.rows import books_from
 from mining.recommend.tags import kind_of
 from mining.tables import open_sheet
-from service.books.other_titles import with_other_titles
 from service.package_data import SAMPLES
 
 READERS = 4000
@@ -23,8 +22,7 @@ def sample_books() -> list[Book]:
     """The sample's novels. They are real; their sub-genres and tags are model-labelled."""
     table = open_sheet((SAMPLES / "crime_novels.csv").read_bytes()).table(0)
     cells = {name: table.column(index).texts() for index, name in enumerate(table.names)}
-    books = books_from(table, range(len(table)), {"id": cells["book_id"], "language": ["eng"] * len(table), **cells})
-    return list(map(with_other_titles, books))
+    return books_from(table, range(len(table)), {"id": cells["book_id"], "language": ["eng"] * len(table), **cells})
 
 
 def simulate(catalogue: Catalogue, readers: int, seed: int) -> Ratings:

@@ -44,7 +44,7 @@ def _series_and_author_words(book: Book) -> str:
 
 
 def _all_words(book: Book) -> str:
-    return " " + names.fold(" ".join((book.title, *book.other_titles, book.series or ""))) + _author_words(book)
+    return " " + names.fold(" ".join((book.title, *book.aliases, book.series or ""))) + _author_words(book)
 
 
 def _by_author(book: Book) -> tuple[bool, str, int]:

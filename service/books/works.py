@@ -8,7 +8,6 @@ from mining.recommend.book import Book
 from mining.recommend.series_names import usual_names
 from service.books.credits import Credits
 from service.books.english_titles import EnglishTitles
-from service.books.other_titles import with_other_titles
 from service.books.sample import sample_books
 
 _EDITION = re.compile(r"(?<=\S) \((?:Penguin|Oxford|Macmillan) (?:Readers|Bookworms)[^()]*\)$")  # for learners
@@ -25,7 +24,7 @@ def tidied(books: list[Book]) -> list[Book]:
     credits, english = Credits(books), EnglishTitles(books)
     series = usual_names({at: book for at, book in enumerate(books) if book.series and book.goodreads_id})
     return [
-        with_other_titles(_tidied(book, credits.authors_of(book), english.of(book), series.get(at, book.series)))
+        _tidied(book, credits.authors_of(book), english.of(book), series.get(at, book.series))
         for at, book in enumerate(books)
     ]
 

@@ -1,9 +1,6 @@
 """The crime novels that have had another English title, as a rule one in Britain and one in America."""
 
-from dataclasses import replace
-
 from mining.recommend import names
-from mining.recommend.book import Book
 
 # Model-labelled: the author's surname, and then the titles of one novel.
 _TITLES = (
@@ -38,8 +35,5 @@ _TITLES = (
 _BY_KEY = {(names.surname(author), names.title_key(title)): own for author, *own in _TITLES for title in own}
 
 
-def with_other_titles(book: Book) -> Book:
-    """Return the book with the other English titles that it is known to have had."""
-    listed = _BY_KEY.get((book.surnames[0], book.title_key), ()) if book.authors else ()
-    new = [title for title in listed if names.title_key(title) not in book.title_keys]
-    return replace(book, other_titles=(*book.other_titles, *new)) if new else book
+def other_english_titles(surname: str, title_key: str) -> list[str]:
+    return [title for title in _BY_KEY.get((surname, title_key), ()) if names.title_key(title) != title_key]
