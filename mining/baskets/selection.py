@@ -86,6 +86,12 @@ def item_numbers(baskets: Baskets, names: Iterable[str], field: str) -> list[int
     return numbers
 
 
+def bare_labels(baskets: Baskets) -> list[str]:
+    """The items' names, without the codes that tell apart those with one label."""
+    pairs = zip(baskets.items, baskets.codes or baskets.items, strict=True)
+    return [name.removesuffix(coded_name("", code)) for name, code in pairs]
+
+
 def keep_records(baskets: Baskets, chosen: Flags) -> Baskets:
     """The records that are true in `chosen`, with the items numbered as before."""
     sizes = np.diff(baskets.starts)
@@ -123,8 +129,7 @@ def _excluded(baskets: Baskets, names: Sequence[str], level: str | None) -> Flag
     meanings: list[Sequence[str | None]] = [baskets.hierarchy[level]] if level is not None else []
     meanings.append(baskets.items)
     if baskets.codes is not None:
-        pairs = zip(baskets.items, baskets.codes, strict=True)
-        meanings += [baskets.codes, [name.removesuffix(coded_name("", code)) for name, code in pairs]]
+        meanings += [baskets.codes, bare_labels(baskets)]
     meanings += baskets.hierarchy.values()
     excluded = np.zeros(len(baskets.items), bool)
     wanted = {normalize_text(str(name)) for name in names}
