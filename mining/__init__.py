@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from mining.analyses.evaluation import evaluation
     from mining.analyses.frequent_itemsets import Itemsets, frequent_itemsets
     from mining.analyses.fuzzy_rules import fuzzy_rules
+    from mining.analyses.itemset_features import ItemsetFeatures
     from mining.analyses.recommend_items import recommend_items
     from mining.analyses.recommendation_lists import recommendation_lists
     from mining.analyses.supporting_baskets import supporting_baskets
@@ -44,6 +45,7 @@ __all__ = [
     "Distances",
     "InvalidError",
     "ItemRecommender",
+    "ItemsetFeatures",
     "Itemsets",
     "LockedroomError",
     "MalformedError",

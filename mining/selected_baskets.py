@@ -1,9 +1,9 @@
 """The baskets that one analysis looks at, after `where`, `exclude_items` and `level` are applied."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,21 @@ from mining.itemsets.basket_index import BasketIndex, index_baskets
 from mining.tables.cells import normalize_text
 
 
+class ItemChoice(NamedTuple):
+    """A data set's own items, and the options that turn them into those that are analysed."""
+
+    items: Sequence[str]
+    codes: Sequence[str] | None
+    hierarchy: Mapping[str, Sequence[str | None]]
+    exclude_items: list[str] | None
+    level: str | None
+    across_levels: bool
+
+    @classmethod
+    def of(cls, baskets: Baskets, exclude_items: list[str] | None, level: str | None, *, across_levels: bool) -> Self:
+        return cls(baskets.items, baskets.codes, baskets.hierarchy, exclude_items, level, across_levels)
+
+
 @dataclass(frozen=True)
 class SelectedBaskets:
     """The baskets that an analysis looks at and those that it compares them with, with cached indexes."""
@@ -25,6 +40,7 @@ class SelectedBaskets:
     baskets: Baskets
     compared: Baskets | None = None  # with the same items
     groups: Ints = field(default_factory=lambda: np.empty((0, 0), np.int32))  # each item's groups, across levels
+    choice: ItemChoice | None = None  # None if the items are not a data set's, as fuzzy terms are not
 
     @classmethod
     def of(
@@ -38,12 +54,14 @@ class SelectedBaskets:
         across_levels: bool = False,
     ) -> Self:
         """Apply the options to `source`, which is a data set or anything that `read_baskets` reads without options."""
-        whole = select(source if isinstance(source, Baskets) else read_baskets(source), None, exclude_items, level)
+        data = source if isinstance(source, Baskets) else read_baskets(source)
+        whole = select(data, None, exclude_items, level)
         groups: Ints = np.empty((0, 0), np.int32)
         if across_levels:
             whole, groups = _with_groups(whole)
         compared = None if compare is None else keep_records(whole, matching(whole, compare, "compare"))
-        return cls(select(whole, where), compared, groups)
+        choice = ItemChoice.of(data, exclude_items, level, across_levels=across_levels)
+        return cls(select(whole, where), compared, groups, choice)
 
     def __len__(self) -> int:
         return len(self.baskets)

@@ -15,13 +15,16 @@ from lockedroom.errors import InvalidError, quoted
 from lockedroom.threads import Threads
 from mining import options
 from mining.analyses import thresholds
+from mining.analyses.applied_rules import AppliedRules, gathered
 from mining.analyses.frequent_itemsets import itemset_query
+from mining.analyses.new_baskets import as_analysed
 from mining.analyses.rule_search import RuleSearch
 from mining.baskets.selection import ExcludeItems, Level, Where
 from mining.engines import open_miner
 from mining.itemsets.basket_index import support_counts
 from mining.itemsets.naming import as_frozensets, named_lists
 from mining.results import Result
+from mining.rules.application import suggestions
 from mining.rules.generation import RuleArrays, RuleConstraints
 from mining.rules.listing import RuleListing
 from mining.rules.measures import MEASURES, Measure, RuleCounts, bonferroni, mlxtend_columns
@@ -64,6 +67,37 @@ class Rules(Result):
         }
         columns = {**sides, **mlxtend_columns(listing.counts(listing.rows)), **self._compared(listing.rows)}
         return pd.DataFrame(columns, copy=False)
+
+    @computation
+    def apply(
+        self,
+        baskets: Any,
+        *,
+        limit: Annotated[int | None, Field(ge=1, description="The most items for a basket; None gives all.")] = 10,
+        sort: Annotated[Measure | None, Field(description="What makes a rule best; by default, their order.")] = None,
+        max_rows: options.MaxRows = options.DEFAULT_MAX_ROWS,
+        threads: Threads = None,
+        time_limit: TimeLimit = None,
+    ) -> Result:
+        """Suggest items for new baskets: those that a basket lacks, and to which a rule leads from what it holds.
+
+        There is a row for each basket and item, with the best such rule, best first. Unknown items are ignored.
+
+        >>> rules = association_rules([["tea", "milk"], ["tea", "milk", "jam"], ["tea"]], min_count=2)
+        >>> [(row["basket"], row["item"], row["antecedent"]) for row in rules.apply([["rum"], ["milk"]]).rows()]
+        [('2', 'tea', ['milk'])]
+        """
+        if (choice := self._selected.choice) is None:
+            raise InvalidError(
+                "Fuzzy rules hold to a degree, so they cannot be applied. Use association_rules.", code="fuzzy_rules"
+            )
+        new = SelectedBaskets.of(baskets, None, None, None).baskets
+        held = as_analysed(new, choice)
+        listing = self._listing if sort is None else RuleListing(self._arrays, len(self._selected), sort, threads)
+        found = gathered(suggestions(held, *listing.sides(listing.rows), limit, threads), max_rows)
+        found[:, 2] = listing.rows[found[:, 2]]
+        warnings = [] if held.nnz else ["None of these baskets' items is among those that were mined."]
+        return AppliedRules(new.ids, self._selected.names, found, self._batch_of, [*new.warnings, *warnings])
 
     def _batch(self, start: int, end: int) -> pa.RecordBatch:
         return self._batch_of(self._listing.rows[start:end])

@@ -62,7 +62,7 @@ def recommendation_lists(
         if (rows := rows + len(offers)) > max_rows:
             raise TooLargeError(f"The lists have more than {max_rows:,} rows. Lower limit.", code="too_many_rows")
         if offers:
-            batches.append(_batch(name, code, offers))
+            batches.append(offer_rows(name, code, offers))
     table = pa.concat_batches([pa.RecordBatch.from_pylist([], _COLUMNS), *batches])
     warnings = [f"{len(unmatched):,} of the items in among are not among those analysed."] if unmatched else []
     return Rows(
@@ -92,7 +92,8 @@ def _lists(
             running.check()
 
 
-def _batch(name: str, code: str, offers: list[Offer]) -> pa.RecordBatch:
+def offer_rows(name: str, code: str, offers: list[Offer]) -> pa.RecordBatch:
+    """A row for each offer in the list of one item or customer."""
     rows = [
         {"given": name, "given_code": code, "rank": rank, **offer, **main_reason(offer)}
         for rank, offer in enumerate(offers, 1)

@@ -19,8 +19,9 @@ _SENDING = (
 _CHARGES = (
     "fees?|(?:sur)?charges?|commissions?|levy|gratuity|gebuhr(?:en)?|kosten|zuschlag|pauschale|trinkgeld|frais|pourboire"
     "|gastos|recargo|comision|propina|comissao|gorjeta|spese|commissione|coperto|mancia|biaya|komisi|ucreti?|bedeli"
-    "|komisyon|bahsis|op[lł]ata|prowizja|napiwek|toeslag|fooi|комиссия|сбор|чаевые|手续费|服务费|包装费|打包费|餐盒费"
-    "|手数料|サービス料|수수료|봉사료|ค่าบริการ|ค่าธรรมเนียม|رسوم|عمولة"
+    "|komisyon|bahsis|op[lł]ata|prowizja|napiwek|toeslag|fooi|комиссия|(?:сервисный|почтовый) сборы?"
+    "|чаевые|手续费|服务费|包装费|打包费|餐盒费|手数料|サービス料|수수료|봉사료"
+    "|ค่าบริการ|ค่าธรรมเนียม|رسوم|عمولة"
 )
 _REDUCTIONS = (
     "discounts?|coupons?|rebate|refund|promo code|rabatt?|nachlass|skonto|remise|descuento|cupon|desconto|cupom|sconto"
@@ -48,7 +49,7 @@ _QUALIFIER = (
     "|applied|porto|liefer|verpackungs?|nachnahme|bearbeitungs|zahlungs?|einweg|mehrweg|flaschen|kisten|mindermengen"
     "|kunden|umsatz|port|expedition|emballage|bancaires?|domicil(?:e|io)|gratuit[aeo]?|gratis|costos?|cargo|estandar"
     "|servicio|taxa|servico|servizio|costo|trasporto|kirim|layanan|hizmet|servis|koszty?|kurier(?:ska|em)?|verzend"
-    "|bezorg|transactie|phi|dich vu|услуг[аи]|стоимость|сервисный|курьером|курьерская|товара|代引き?|決済|补|추가"
+    "|bezorg|transactie|phi|dich vu|услуг[аи]|стоимость|курьером|курьерская|товара|代引き?|決済|补|추가"
     "|(?:ال)?خدمة"
 )
 _FILLER = "and|for|of|on|to|per|off|incl|uk|us|eu|st|nd|nt|f|p|h|x|und|de|d|du|et|a|y|e|di|por|za|en|на|за"

@@ -54,7 +54,7 @@ def select_on_cluster(
     miner = SparkMiner(matrices, items.matrix.shape[1], None if where else _known_counts(loaded, items.matrix))
     if not (counted := miner.count_items()).baskets:
         raise InvalidError("where: No record meets every condition. Widen them.", code="empty_selection")
-    return _RemoteSelection(items.baskets, groups=items.groups, counted=counted), miner
+    return _RemoteSelection(items.baskets, groups=items.groups, choice=items.choice, counted=counted), miner
 
 
 def _known_counts(loaded: CachedBaskets, items: sparse.csr_array) -> ItemCounts | None:

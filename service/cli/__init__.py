@@ -15,6 +15,7 @@ from service.cli.import_export import import_
 from service.cli.keys import keys
 from service.cli.load import load
 from service.cli.mine import mine
+from service.cli.offers import audience, evaluation, offers, recommendation_lists
 from service.cli.owners import owners
 from service.cli.play import play
 from service.cli.recommend import recommend
@@ -55,6 +56,10 @@ class _Commands(click.Group):
         recommend,
         evaluate,
         mine,
+        offers,
+        recommendation_lists,
+        audience,
+        evaluation,
         cluster,
         solve,
         play,

@@ -1,7 +1,7 @@
 """What the commands that analyse a file share: reading it, and giving the result."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,11 +11,17 @@ from service.cli.schema_options import given_options
 from service.cli.terminal import json_option, note, run_with_progress, say_json
 
 if TYPE_CHECKING:
-    from mining import Result
+    from mining import Baskets, Result, SparkBaskets
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+_SIDE_TABLES = ("hierarchy", "attributes")
+_SHOWN = 20
+
+show_option = click.option(
+    "--show", type=click.IntRange(0), help=f"How many rows to print. [default: {_SHOWN}, or 100 as JSON]"
+)
 
 
 def _source(context: click.Context, parameter: click.Parameter, text: str) -> str | Path:
@@ -53,44 +59,94 @@ def schemas_of(*analyses: str) -> list[dict[str, Any]]:
 
 
 def analyse(
-    name: str, file: str | Path, output: Path | None, as_json: bool, show: int | None = None, **options: Any
+    name: str,
+    file: str | Path,
+    output: Path | None,
+    as_json: bool,
+    show: int | None = None,
+    request: Mapping[str, Any] | None = None,
+    **options: Any,
 ) -> "Result":
-    """Run the analysis, write the output, and print the warnings or the JSON."""
+    """Run the analysis, write the output, and print the warnings or the JSON.
+
+    `request` has those of its keywords that share a name with an option for reading.
+    """
     from lockedroom.computation import request_model
     from lockedroom.errors import validated
-    from mining import Baskets, SparkBaskets
-    from mining.baskets.reading import ReadingOptions, read_baskets
-    from mining.export import check_destination
     from service.datasets.analyses import ANALYSES
     from service.settings import read_settings
 
-    function, keywords, settings = ANALYSES[name].function, given_options(options), read_settings()
-    of_reading = [*ReadingOptions.model_fields, "hierarchy", "attributes"]
-    reading = {option: keywords.pop(option) for option in of_reading if option in keywords}
+    function, keywords = ANALYSES[name].function, given_options(options)
+    reading = reading_options(keywords)
+    keywords |= request or {}
     if "max_rows" in request_model(function).model_fields:
-        keywords.setdefault("max_rows", settings.max_result_rows)
+        keywords.setdefault("max_rows", read_settings().max_result_rows)
     validated(request_model(function), keywords)  # before the wait for a large file
-    if output:
-        check_destination(output, sources=[Path(file), *(reading.get(table) for table in ("hierarchy", "attributes"))])
-    source = sys.stdin.buffer.read(settings.max_file_bytes + 1) if str(file) == "-" else file
-
-    baskets: Baskets | SparkBaskets
-    if isinstance(source, str):
-        baskets = remote = SparkBaskets(source, **reading)
-        run_with_progress(lambda: remote._load(read_attributes="where" in keywords))
+    if isinstance(file, str):
+        baskets: Baskets | SparkBaskets = _read_on_cluster(file, reading, output, with_attributes="where" in keywords)
     else:
-        baskets = run_with_progress(lambda: read_baskets(source, **reading, max_bytes=settings.max_file_bytes))
-    for warning in baskets.warnings:
-        note(warning)
+        baskets = read_file(file, reading, output)
     result = run_with_progress(lambda: function(baskets, **keywords), keywords.get("time_limit"))
-    for warning in result.warnings:
-        note(warning)
+    _note_all(result.warnings)
     if output:
-        run_with_progress(lambda: result.save(output))
-        note(f"Wrote {len(result):,} rows to {output}.")
+        write_rows(result, output)
     if as_json:
         rows = (
             run_with_progress(lambda: result.rows() if show is None else result.rows(show)) if result.has_rows else []
         )
         say_json({**result.summary(), "rows": rows, "stats": result.stats})
     return result
+
+
+def reading_options(keywords: dict[str, Any]) -> dict[str, Any]:
+    """Take the options for reading a file out of the keywords."""
+    from mining.baskets.reading import ReadingOptions
+
+    return {name: keywords.pop(name) for name in (*ReadingOptions.model_fields, *_SIDE_TABLES) if name in keywords}
+
+
+def read_file(file: Path, reading: Mapping[str, Any], output: Path | None) -> "Baskets":
+    """Read the baskets, and say what was guessed. An output that could not be written is refused first."""
+    from mining.baskets.reading import read_baskets
+    from service.settings import read_settings
+
+    _check_output(output, file, reading)
+    limit = read_settings().max_file_bytes
+    source = sys.stdin.buffer.read(limit + 1) if str(file) == "-" else file
+    baskets = run_with_progress(lambda: read_baskets(source, **reading, max_bytes=limit))
+    _note_all(baskets.warnings)
+    return baskets
+
+
+def shown_rows(result: "Result", show: int | None) -> list[dict[str, Any]]:
+    """The rows to print as text."""
+    return run_with_progress(lambda: result.rows(_SHOWN if show is None else show)) if result.has_rows else []
+
+
+def write_rows(result: "Result", output: Path) -> None:
+    run_with_progress(lambda: result.save(output))
+    note(f"Wrote {len(result):,} rows to {output}.")
+
+
+def _read_on_cluster(
+    location: str, reading: Mapping[str, Any], output: Path | None, *, with_attributes: bool
+) -> "SparkBaskets":
+    from mining import SparkBaskets
+
+    _check_output(output, Path(location), reading)
+    baskets = SparkBaskets(location, **reading)
+    run_with_progress(lambda: baskets._load(read_attributes=with_attributes))
+    _note_all(baskets.warnings)
+    return baskets
+
+
+def _check_output(output: Path | None, file: Path, reading: Mapping[str, Any]) -> None:
+    from mining.export import check_destination
+
+    if output:
+        check_destination(output, sources=[file, *map(reading.get, _SIDE_TABLES)])
+
+
+def _note_all(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        note(warning)

@@ -4,18 +4,17 @@ from typing import Any
 
 import click
 
-from service.cli.file_analysis import analyse, file_options, schemas_of
+from service.cli.file_analysis import analyse, file_options, schemas_of, show_option, shown_rows
 from service.cli.schema_options import SchemaCommand
-from service.cli.terminal import run_with_progress, say, say_table
+from service.cli.terminal import say, say_table
 
-_SHOWN = 20
 _FINDS = ("rules", "itemsets", "bundles", "fuzzy-rules")
 _FIGURES = ("count", "support", "confidence", "lift", "compare_support", "compare_confidence", "compare_lift")
 
 
 @click.command(cls=SchemaCommand, schemas=lambda: schemas_of(*_FINDS))
 @click.option("--find", type=click.Choice(_FINDS), default="rules", show_default=True, help="What to look for.")
-@click.option("--show", type=click.IntRange(0), help="How many rows to print. [default: 20, or 100 as JSON]")
+@show_option
 @file_options
 def mine(find: str, show: int | None, **options: Any) -> None:
     """Find association rules, itemsets or bundles in a FILE of baskets (- is standard input).
@@ -27,7 +26,7 @@ def mine(find: str, show: int | None, **options: Any) -> None:
     result = analyse(find, show=show, **options)
     if options["as_json"]:
         return
-    rows = run_with_progress(lambda: result.rows(_SHOWN if show is None else show)) if result.has_rows else []
+    rows = shown_rows(result, show)
     if rows:
         figures = [name for name in _FIGURES if name in rows[0]]
         say_table([*figures, find], [[*(row[name] for name in figures), _in_words(row)] for row in rows])

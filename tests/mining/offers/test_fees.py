@@ -29,7 +29,7 @@ SHOPS = {  # fees, then products
     "Europe": (
         "Versandkosten; Porto und Verpackung; Pfand 0,25; Nachnahmegebühr; Frais de port; Remise 5 %; Gastos de envío;"
         " Taxa de entrega; Spese di spedizione; Verzendkosten; Koszt wysyłki; Kargo Ücreti; İndirim; Доставка; Скидка",
-        "Kaffee; Versandtasche; Kostüm Fee; Fromage frais; Lait frais de ferme; Vinho do Porto; Taxi; Сбор трав;"
+        "Kaffee; Versandtasche; Kostüm Fee; Fromage frais; Lait frais de ferme; Vinho do Porto; Taxi; Чай для доставки;"
         " Pfandflasche; Portemonnaie",
     ),
     "Asia": (

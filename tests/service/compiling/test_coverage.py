@@ -15,7 +15,7 @@ from service.compiling.parts import parts_of
 from service.compiling.rehearsals import rehearse
 from solvers import games
 
-NOT_REHEARSED = ("mining.spark", "solvers.games.engines.perft")
+NOT_REHEARSED = ("mining.rules.application", "mining.spark", "solvers.games.engines.perft")
 # These run only if their tables are not in the cache, which the tests share.
 BUILDERS_OF_TABLES = (
     "solvers.games.kinds.kalah_endgames",
