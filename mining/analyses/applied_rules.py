@@ -39,7 +39,8 @@ class AppliedRules(Result):
 
 def gathered(blocks: Iterable[Ints], max_rows: int) -> Ints:
     """Join blocks of rows, and refuse more than `max_rows` as soon as they are passed."""
-    kept, rows = [np.empty((0, 3), np.int32)], 0
+    kept: list[Ints] = [np.empty((0, 3), np.int32)]
+    rows = 0
     for block in blocks:
         if (rows := rows + len(block)) > max_rows:
             raise TooLargeError(

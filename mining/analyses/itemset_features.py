@@ -60,7 +60,7 @@ class ItemsetFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             baskets = _read(X)
             self._items, self._codes = list(baskets.items), baskets.codes
             for of_columns in "n_features_in_", "feature_names_in_":
-                vars(self).pop(of_columns, None)
+                self.__dict__.pop(of_columns, None)
         found = frequent_itemsets(baskets, **self.get_params())
         table, numbers = found.to_arrow(), {name: number for number, name in enumerate(baskets.items)}
         self._itemsets = [[numbers[name] for name in names] for names in table["items"].to_pylist()]

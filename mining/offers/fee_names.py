@@ -12,12 +12,14 @@ from lockedroom.arrays import Flags
 
 _SENDING = (
     "postage|shipping|shipment|delivery|carriage|freight|courier|handling|p p|s h|royal mail|fedex|usps|dhl|dpd"
+    "|ups ground|parcelforce|colissimo|local pickup|package protection"
     "|versand|lieferung|fracht|livraison|envios?|portes|flete|frete|entrega|spedizione|consegna|ongkir|ongkos"
     "|pengiriman|kargo|teslimat|nakliye|dostaw[ay]|wysy[lł]k[ai]|przesy[lł]ka|verzending|bezorging|van chuyen|giao hang"
     "|доставк[аиу]|运费|運費|邮费|快递费|配送[费料]|送料|배송비|택배비|ค่าจัดส่ง|ค่าส่ง|(?:ال)?توصيل|(?:ال)?شحن"
 )
 _CHARGES = (
-    "fees?|(?:sur)?charges?|commissions?|levy|gratuity|gebuhr(?:en)?|kosten|zuschlag|pauschale|trinkgeld|frais|pourboire"
+    "fees?|(?:sur)?charges?|commissions?|levy|gratuity|corkage|eco participation"
+    "|gebuhr(?:en)?|kosten|zuschlag|pauschale|trinkgeld|frais|pourboire"
     "|gastos|recargo|comision|propina|comissao|gorjeta|spese|commissione|coperto|mancia|biaya|komisi|ucreti?|bedeli"
     "|komisyon|bahsis|op[lł]ata|prowizja|napiwek|toeslag|fooi|комиссия|(?:сервисный|почтовый) сборы?"
     "|чаевые|手续费|服务费|包装费|打包费|餐盒费|手数料|サービス料|수수료|봉사료"
@@ -29,7 +31,7 @@ _REDUCTIONS = (
     "|クーポン|할인|쿠폰|ส่วนลด|خصم"
 )
 _TAXES = (
-    "tax(?:es|e)?|vat|gst|hst|deposits?|crv|mwst|steuer|pfand|leergut|tva|consigne|iva|impuestos?|imposto|cauzione|ppn"
+    "tax(?:es|e)?|vat|[cis]?gst|hst|deposits?|crv|mwst|steuer|pfand|leergut|tva|consigne|iva|impuestos?|imposto|cauzione|ppn"
     "|pajak|kdv|depozito|podatek|kaucja|btw|statiegeld|thue|ндс|налог|залог|税费|押金|消費税|부가세|보증금|ภาษี|ضريبة"
 )
 _CORRECTIONS = (
@@ -46,6 +48,7 @@ _QUALIFIER = (
     "|large|orders?|items?|misc|other|dotcom|online|amazon|ebay|etsy|paypal|stripe|bank|payment|transaction|processing"
     "|admin|service|packing|packaging|costs?|price|amount|total|insurance|returns?|sales?|state|import|customs|manual"
     "|staff|employee|student|senior|members?|loyalty|promo(?:tion(?:al)?)?|store|mfg|manufacturer|cash|bottle|container"
+    "|cod|balance|protection|route|voucher|code|zone|parcel|paket|gutschein|promocional"
     "|applied|porto|liefer|verpackungs?|nachnahme|bearbeitungs|zahlungs?|einweg|mehrweg|flaschen|kisten|mindermengen"
     "|kunden|umsatz|port|expedition|emballage|bancaires?|domicil(?:e|io)|gratuit[aeo]?|gratis|costos?|cargo|estandar"
     "|servicio|taxa|servico|servizio|costo|trasporto|kirim|layanan|hizmet|servis|koszty?|kurier(?:ska|em)?|verzend"
@@ -56,12 +59,13 @@ _FILLER = "and|for|of|on|to|per|off|incl|uk|us|eu|st|nd|nt|f|p|h|x|und|de|d|du|e
 _ALONE = (  # with any other word, these are more likely a product's
     "manual(?: entry| item| line| sale)?|samples|tips?|(?:staff|driver|card) tips?|custom amount|open (?:item|price)"
     "|misc(?:ellaneous)? (?:sales?(?: trans)?|item)|post(?: and)? pack(?:ing|aging)|packing|porto(?: und)? verpackung"
-    "|(?:p )?carrier bags?(?: p)?|bag for life|sac de caisse|sacola plastica|kantong plastik|poset|reklamowka"
+    "|(?:p )?carrier bags?(?: p)?|p bag|bag for life|sac de caisse|sacola plastica|kantong plastik|poset|reklamowka"
     "|пакет майка|レジ袋|购物袋|봉투"
 )
 _WHATEVER_FOR = (  # these make a fee of any words
-    r"(?:.* )?(?:surcharges?|levy|(?:bag|card|cover|fuel|service|delivery|handling|shipping) charges?)"
+    r"(?:.* )?(?:surcharges?|bag levy|(?:bag|card|cover|fuel|service|delivery|handling|shipping) charges?)"
     r"|.*\pL(?:gebuhr(?:en)?|kosten|zuschlag|pfand)|(?:frais|gastos|spese|taxa) d[ei]? .*|(?:biaya|ongkos|op[lł]ata) .*"
+    r"|(?:shipping|delivery|postage|versand|livraison|envio|доставка) (?:to|via|within|nach|par|en|по|до) .*"
     r"|.*(?:手数料|手续费)"
 )
 _WORD = f"(?:{_FILLER}|(?:{_FEE}|{_QUALIFIER})+)"

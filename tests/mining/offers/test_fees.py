@@ -14,9 +14,10 @@ SHOPS = {  # fees, then products
     ),
     "web shop": (
         "Shipping; Shipping (Royal Mail 2nd Class); UK Standard Delivery; P&P; Shipping & Handling; Discount 10%;"
-        " Coupon: SUMMER10; Sales Tax; VAT @ 20%; PayPal fee; Restocking Fee; Refund; Flat rate shipping",
+        " Coupon: SUMMER10; Sales Tax; VAT @ 20%; PayPal fee; Restocking Fee; Refund; Flat rate shipping;"
+        " Delivery to Ireland; COD Charges; Shipping Protection; Discount Voucher",
         "Repair Manual; Service Manual; Shipping box; Packing tape; Tax Guide 2024; Fitbit Charge 5; Freight train set;"
-        " Safe deposit box; Adjustable spanner; Kiki's Delivery Service; Bird feeder",
+        " Safe deposit box; Adjustable spanner; Kiki's Delivery Service; Bird feeder; Eugene Levy",
     ),
     "restaurant": (
         "Service Charge 12.5%; Tip; Gratuity; Custom Amount; Delivery Fee; Staff discount; Rounding; Card surcharge",

@@ -101,7 +101,7 @@ def test_with_nothing_to_suggest_the_result_is_empty(tmp_path):
     assert len(unknown) == 0
     assert unknown.warnings[-1].startswith("None of these baskets' items")
     association_rules(old, min_count=60).apply(old).save(tmp_path / "none.csv")
-    assert (tmp_path / "none.csv").read_text("utf-8-sig").startswith("basket,rank,item,antecedent,")
+    assert list(pd.read_csv(tmp_path / "none.csv"))[:4] == ["basket", "rank", "item", "antecedent"]
 
 
 def test_what_cannot_be_done_is_refused():
