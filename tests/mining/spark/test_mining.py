@@ -58,6 +58,7 @@ def test_rules_equal_the_local_ones(invoices, request_):
     found, expected = (mining.association_rules(each, **request_) for each in invoices)
     assert expected.total > 5
     assert_same(found, expected)
+    assert_same(found.apply(invoices[1]), expected.apply(invoices[1]))
 
 
 @pytest.mark.parametrize(("kind", "items", "size"), [("frequent", 900, 6), ("closed", 900, 6), ("maximal", 14, 9)])
