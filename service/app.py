@@ -20,6 +20,7 @@ from service.api import (
     loads,
     me,
     metrics,
+    names,
     offers,
     problems,
     readers,
@@ -65,7 +66,7 @@ def app_for(context: Context) -> Flask:
     app.url_map.merge_slashes = False  # it would answer with a redirect, in HTML
     app.extensions["lockedroom"] = context
     for_readers = recommendations, books, directory, readers
-    for resource in (*for_readers, datasets, offers, solvers, games, jobs, samples, me, health, metrics):
+    for resource in (*for_readers, datasets, offers, names, solvers, games, jobs, samples, me, health, metrics):
         app.register_api(resource.routes)
     app.register_api(loads.routes)
     app.register_blueprint(pages.pages)

@@ -9,6 +9,7 @@ from lockedroom.arrays import Flags, Floats, Ints
 from lockedroom.errors import InvalidError
 from mining.offers import scoring
 from mining.offers.answers import CustomerOptions, ItemOptions, Offer, Offers, Options
+from mining.offers.finding import NameFinder
 from mining.offers.model import OfferModel
 from mining.offers.reasons import bought_again, explained
 from mining.offers.scoring import Scores
@@ -110,6 +111,10 @@ class Offering:
 
     def _answer(self, offers: list[Offer], eligible: Flags, unmatched: list[str]) -> Offers:
         return {"items": offers, "unmatched": unmatched, "fees": self.fees_left_out(eligible)}
+
+    @cached_property
+    def finder(self) -> NameFinder:
+        return NameFinder(self.model)
 
     @cached_property
     def _items(self) -> dict[str, int]:

@@ -33,7 +33,7 @@ class Page(NamedTuple):
 
 PAGES = {
     "books": Page("Books", "Rate a few crime novels, and see what their readers went on to like, and why."),
-    "baskets": Page("Baskets", "Drop in your sales, and find what is bought together."),
+    "baskets": Page("Baskets", "Drop in your sales, and find what is bought together, and what to offer to whom."),
     "shops": Page("Shops", "Map shops or customers by what they sell or buy, and see what sets each apart."),
     "nonograms": Page("Nonograms", "Solve one, take a hint, or draw your own and learn whether it is fair."),
     "ct": Page("CT", "Scan a picture from a few angles, and get it back from its shadows."),

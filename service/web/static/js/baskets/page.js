@@ -1,7 +1,9 @@
 import { notes } from "../data/reading.js";
 import { Source } from "../data/source.js";
+import { offerGrowth } from "../offers/growth.js";
+import { offerFrom, showExamples } from "../offers/panel.js";
 import { el, fill, find, offerSample, reveal } from "../shared/dom.js";
-import { onSubmit, stop } from "../shared/tasks.js";
+import { onSubmit, perform, stop } from "../shared/tasks.js";
 import { duration, plural } from "../shared/words.js";
 import { thresholdsOf } from "./figures.js";
 import { browse } from "./rules.js";
@@ -13,7 +15,9 @@ const source = new Source("basket", (dataset) => {
   stop(form);
   form.hidden = !dataset;
   browse(null);
+  offerFrom(dataset);
 });
+offerGrowth(source);
 
 async function mine(task) {
   const job = await task.job(source.route("rules"), { json: thresholdsOf(form) });
@@ -30,14 +34,14 @@ async function mine(task) {
     notes(warnings),
   );
   await browse(job);
-  reveal(find("#rules"));
 }
 
-onSubmit(form, mine, "min_support");
+onSubmit(form, (task) => mine(task).then(() => reveal(find("#rules"))), "min_support");
 offerSample(async () => {
-  if (!(await source.useSample({ file: "invoices.csv" }, { label: "Description" }))) return;
+  if (!(await source.useSample({ file: "orders.csv" }))) return;
   form.reset();
   for (const [name, value] of Object.entries(SAMPLE_THRESHOLDS)) form.elements[name].value = value;
   form.remove_redundant.checked = true;
-  form.requestSubmit();
+  perform(form, mine, "min_support");
+  showExamples();
 });

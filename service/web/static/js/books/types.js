@@ -45,6 +45,8 @@
  * @property {AbortSignal} signal
  * @property {(method: string, route: string, options?: object) => Promise<any>} call
  * @property {(route: string, query?: object, options?: object) => Promise<any>} get
+ * @property {(route: string, options?: object) => Promise<any>} job
+ * @property {(stage: string, promise: Promise<any>) => Promise<any>} waitFor
  */
 
 export {};

@@ -60,6 +60,13 @@ export class Source {
     });
   }
 
+  /** Goes on with a data set that was made elsewhere on the page. */
+  adopt(dataset) {
+    this.#hold({});
+    this.#use(dataset);
+    perform(this.#form, (task) => this.#list(task));
+  }
+
   #hold(files) {
     [this.#files, this.#draft] = [files, null];
     FILE_FIELDS.forEach((field, index) =>
