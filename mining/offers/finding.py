@@ -53,17 +53,26 @@ class NameFinder:
         self._customers = _Index([labels.customers], self._variety[: len(labels.customers)])
 
     def find(self, typed: str, limit: int) -> FoundNames:
-        """Up to `limit` items and as many customers that have every typed word. Fees come last."""
+        """Up to `limit` items, and as many customers, with words that begin as those typed. Fees come last.
+
+        If there are none, the typed words may stand anywhere within theirs.
+        """
+        phrase = _words(typed)
+        words = list(dict.fromkeys(phrase.split())) or typed.split()
+        found = self._having([f" {word}" for word in words], phrase, limit)
+        return found if found["items"] or found["customers"] else self._having(words, phrase, limit)
+
+    def _having(self, parts: list[str], phrase: str, limit: int) -> FoundNames:
         names, customers = self._labels.items, self._labels.customers
         codes = self._labels.codes or names
         return {
             "items": [
                 {"item": names[number], "code": codes[number], "count": self._sales.item(number), "exact": exact}
-                for number, exact in self._items.find(typed, limit)
+                for number, exact in self._items.find(parts, phrase, limit)
             ],
             "customers": [
                 {"customer": customers[number], "items": self._variety.item(number), "exact": exact}
-                for number, exact in self._customers.find(typed, limit)
+                for number, exact in self._customers.find(parts, phrase, limit)
             ],
         }
 
@@ -75,22 +84,15 @@ class _Index:
         self._numbers = np.argsort(-weights, kind="stable")
         self._texts = ["".join(f"\t{_words(each[at])}" for each in names) + "\t" for at in self._numbers.tolist()]
 
-    def find(self, typed: str, limit: int) -> list[tuple[int, bool]]:
-        """The best things' numbers, and whether each has that very name. Only if no words begin so, any part counts."""
-        phrase, texts = _words(typed), self._texts
-        if typed.strip() and not phrase.strip():
-            return []
-        words = dict.fromkeys(phrase.split())
-        inside = self._having(list(words), range(len(texts)))
-        found = self._having([f" {word}" for word in words], inside) or inside
-        exact = self._having([f"\t{phrase}\t"], found) if words else []
-        return [(self._numbers.item(at), at in exact) for at in dict.fromkeys([*exact[:limit], *found[:limit]])][:limit]
-
-    def _having(self, parts: list[str], places: Sequence[int]) -> Sequence[int]:
-        texts = self._texts
+    def find(self, parts: list[str], phrase: str, limit: int) -> list[tuple[int, bool]]:
+        """The numbers of the first things that have all the parts, and whether the phrase is a whole name of each."""
+        texts, whole = self._texts, f"\t{phrase}\t"
+        found: Sequence[int] = range(len(texts))
         for part in parts:
-            places = [at for at in places if part in texts[at]]
-        return places
+            found = [at for at in found if part in texts[at]]
+        exact = [at for at in found if whole in texts[at]][:limit] if parts else []
+        best = [*exact, *(at for at in found[:limit] if at not in exact)]
+        return [(self._numbers.item(at), at in exact) for at in best[:limit]]
 
 
 def _words(text: str) -> str:

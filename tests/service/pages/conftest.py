@@ -1,5 +1,7 @@
 """The real service in a real browser. A test fails on any console error, and on any request to another address."""
 
+import csv
+import io
 import re
 import shutil
 import subprocess
@@ -73,6 +75,13 @@ def page(browser, address, context_options):
     yield page
     context.close()
     assert [text for text in faults if not ((found := _REFUSAL.match(text)) and int(found[1]) in page.refusals)] == []
+
+
+def drop(page, rows, name="sales.csv", field="file"):
+    csv.writer(text := io.StringIO()).writerows(rows)
+    page.locator(f"[name={field}]").set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": text.getvalue().encode()}
+    )
 
 
 def error_beside(page, name):

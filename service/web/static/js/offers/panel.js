@@ -50,8 +50,8 @@ export async function showExamples() {
   if (!names?.length) return;
   const link = (/** @type {Name} */ each) => button(titleOf(each), () => turnTo(each), { class: "name" });
   fill(examples, el("span", { class: "muted" }, "For example:"), names.map(link));
-  ask([names[0]]);
-  isExample = true;
+  await ask([names[0]], true);
+  if (isExample) panel.scrollIntoView(); // the page may have been too short for that before
 }
 
 /** @param {Name} name A product joins the basket, and a customer takes the question's place. */
@@ -74,24 +74,25 @@ function remove(name) {
 }
 
 /** @param {Name[]} names */
-function ask(names) {
-  [question, isExample] = [names, false];
+function ask(names, asExample = false) {
+  [question, isExample] = [names, asExample];
   const kind = names[0]?.kind;
   const chip = (/** @type {Name} */ each) =>
     button([titleOf(each), " ×"], () => remove(each), { "aria-label": `${titleOf(each)}: remove` });
   fill(heading, kind && { item: "For a basket with ", customer: "For " }[kind], names.map(chip));
   form.hidden = !kind;
   for (const each of ["item", "customer"]) part(`#${each}-modes`).hidden = kind !== each;
-  showOffers();
   empty(audience);
   const hasAudience = dataset && hasCustomers(dataset) && kind === "item" && names.length === 1;
   Object.assign(foldOf(audience), { hidden: !hasAudience, open: false });
+  return showOffers();
 }
 
-function showOffers() {
+async function showOffers() {
   empty(form);
   clearAnswer();
-  if (question.length) perform(form, (/** @type {Task} */ task) => dataset && answer(task, dataset, question, turnTo));
+  if (question.length)
+    await perform(form, (/** @type {Task} */ task) => dataset && answer(task, dataset, question, turnTo));
 }
 
 /** @param {HTMLElement} each A form, whose task is stopped too. */

@@ -5,10 +5,7 @@
  * @property {string} id
  * @property {number} baskets
  * @property {number} items
- * @property {string[]} attributes
- * @property {string[]} [column_names]
  * @property {Record<string, string | string[] | null>} [columns]
- * @property {{items: string[]}[]} preview
  * @property {string[]} warnings
  */
 
