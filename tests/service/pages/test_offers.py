@@ -112,7 +112,8 @@ def test_a_data_set_grows_and_its_names_stay_text(page, expect, offers):
 
     page.get_by_text("Add next week").click()
     drop(page, [HEADER, *orders([13, 14]), *orders([15, 16, 17], ["tea", "jam"])], "<b>more.csv", "lines")
-    expect(page.locator("#growth")).to_contain_text("“<b>more.csv” added 3 baskets and 1 new product.")
+    expect(page.locator("#growth")).to_contain_text("With “<b>more.csv”, the offers now come from 17 baskets.")
+    expect(page.locator("#growth")).to_contain_text("Lines added: 6. New baskets: 3. New items: 1.")
     expect(offers).to_have_count(0)
     enter(page, "jam")
     expect(page.locator("#offer-list")).to_contain_text("In 3 of the 3 baskets with jam")

@@ -104,6 +104,19 @@ def test_the_shelf_is_exported_with_the_key(anns_page):
     assert ANNS_BOOK in download.value.path().read_text()
 
 
+def test_no_customer_stays_on_the_baskets_page(page, expect, sign_in):
+    page.refusals |= {503}
+    page.goto("/baskets")
+    sign_in(page, "ann", remember=True)
+    page.get_by_role("button", name="Try a sample").click()
+    page.get_by_role("button", name="customer C128").click()
+    expect(page.locator("#offer-list")).to_contain_text("Bought")
+    page.locator("#asked").fill("C128")
+    sign_out(page, expect)
+    held = page.evaluate("JSON.stringify([localStorage, sessionStorage, location.href])")
+    assert "C128" not in held + page.content() + page.locator("#asked").input_value()
+
+
 def test_back_fills_in_nothing_that_was_typed(browser, address, expect, sign_in):
     """A page that has left the cache is loaded again, and a browser then restores its forms."""
     with browser.browser_type.launch(executable_path=shutil.which("chromium")) as without_cache:

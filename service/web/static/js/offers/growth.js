@@ -34,8 +34,7 @@ async function grow(task, source, file) {
   /** @type {{result: Dataset}} */
   const { result: grown } = await task.job("/datasets", { files: { file }, query: { extends: old.id } });
   source.adopt(grown);
-  const added = `${plural(grown.baskets - old.baskets, "basket")} and ${plural(grown.items - old.items, "new product")}`;
-  const sentence = `“${file.name}” added ${added}. The offers now come from ${plural(grown.baskets, "basket")}.`;
-  fill(said, el("p", {}, sentence), notes(grown.warnings.filter((warning) => !old.warnings.includes(warning))));
+  const sentence = `With “${file.name}”, the offers now come from ${plural(grown.baskets, "basket")}.`;
+  fill(said, el("p", {}, sentence), notes(grown.warnings)); // the first of them counts what was added
   said.scrollIntoView({ block: "nearest" });
 }

@@ -4,7 +4,6 @@
  * @typedef {object} Dataset
  * @property {string} id
  * @property {number} baskets
- * @property {number} items
  * @property {Record<string, string | string[] | null>} [columns]
  * @property {string[]} warnings
  */
