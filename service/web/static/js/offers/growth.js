@@ -1,7 +1,6 @@
 // Adds new lines to the data set in use, and says what they added.
 
 import { part } from "../books/elements.js";
-import { notes } from "../data/reading.js";
 import { el, fill } from "../shared/dom.js";
 import { onFile, showFileName } from "../shared/drop.js";
 import { perform } from "../shared/tasks.js";
@@ -35,6 +34,6 @@ async function grow(task, source, file) {
   const { result: grown } = await task.job("/datasets", { files: { file }, query: { extends: old.id } });
   source.adopt(grown);
   const sentence = `With “${file.name}”, the offers now come from ${plural(grown.baskets, "basket")}.`;
-  fill(said, el("p", {}, sentence), notes(grown.warnings)); // the first of them counts what was added
+  fill(said, el("p", {}, sentence), el("p", {}, grown.warnings[0])); // which counts what was added
   said.scrollIntoView({ block: "nearest" });
 }
