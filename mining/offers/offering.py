@@ -9,6 +9,7 @@ from lockedroom.arrays import Flags, Floats, Ints
 from lockedroom.errors import InvalidError
 from mining.offers import scoring
 from mining.offers.answers import CustomerOptions, ItemOptions, Offer, Offers, Options
+from mining.offers.finding import NameFinder
 from mining.offers.model import OfferModel
 from mining.offers.reasons import bought_again, explained
 from mining.offers.scoring import Scores
@@ -16,6 +17,13 @@ from mining.tables.cells import normalize_text
 from mining.top_n import best_of
 
 _MOST_FEES_LISTED = 100
+
+
+def no_customers() -> InvalidError:
+    return InvalidError(
+        "This data set does not say who bought each basket, and when. Read it with customer and time.",
+        code="no_customers",
+    )
 
 
 class Offering:
@@ -76,10 +84,7 @@ class Offering:
 
     def check_customers(self) -> None:
         if not self.model.labels.customers:
-            raise InvalidError(
-                "This data set does not say who bought each basket, and when. Read it with customer and time.",
-                code="no_customers",
-            )
+            raise no_customers()
 
     def eligible(self, options: Options, unmatched: list[str]) -> Flags:
         """Flag the items that may be offered. A fee is one only on request, even if it is `among` those in stock."""
@@ -106,6 +111,10 @@ class Offering:
 
     def _answer(self, offers: list[Offer], eligible: Flags, unmatched: list[str]) -> Offers:
         return {"items": offers, "unmatched": unmatched, "fees": self.fees_left_out(eligible)}
+
+    @cached_property
+    def finder(self) -> NameFinder:
+        return NameFinder(self.model)
 
     @cached_property
     def _items(self) -> dict[str, int]:
