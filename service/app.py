@@ -21,6 +21,7 @@ from service.api import (
     loads,
     me,
     metrics,
+    names,
     offers,
     problems,
     readers,
@@ -66,7 +67,7 @@ def app_for(context: Context) -> Flask:
     app.url_map.merge_slashes = False  # it would answer with a redirect, in HTML
     app.extensions["lockedroom"] = context
     for_readers = recommendations, books, directory, readers
-    for_shops = offers, datasets  # they share a path, whose preflights go to the first
+    for_shops = offers, datasets, names  # the first two share a path, whose preflights go to the first
     for resource in (*for_readers, *for_shops, solvers, games, jobs, samples, me, health, metrics):
         _register(app, resource.routes)
     app.register_api(loads.routes)
