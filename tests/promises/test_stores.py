@@ -36,6 +36,8 @@ def check_whole(folder, store):
         assert api.get("/me")["key"]["max_rate"] == 5000
         for path, then in said["answers"].items():
             assert as_then(api.get(path), then) == then, path
+        for dataset in said["answers"]["/datasets"]["items"]:
+            assert api.get(f"/datasets/{dataset['name']}")["id"] == dataset["id"]
         for id in said["drawn"]:
             assert b"<svg" in api.send("GET", f"/jobs/{id}/picture?format=svg").data
         for path, body, job in said["analyses"]:

@@ -55,11 +55,18 @@ def fits(api, id):
     return [job for job in api.context.jobs.newest("", None, None, 1000) if job.request.get("dataset") == id]
 
 
-@pytest.fixture
-def idle(api):
-    """Another web process on the same store. It has no model in memory, and runs no job."""
+@pytest.fixture(scope="module")
+def second_api(api):
     with Context(api.context.settings) as context:
         yield Api(app_for(context))
+
+
+@pytest.fixture
+def idle(second_api):
+    """Another web process on the same store. It has no model in memory, and runs no job."""
+    context = second_api.context
+    context.offer_models = served_models.ServedModels(context.settings, context.database, context.jobs)
+    return second_api
 
 
 @pytest.fixture
@@ -245,6 +252,7 @@ def test_an_offers_key_opens_nothing_else_and_a_deleted_owner_leaves_no_model(on
     assert (list((store["home"] / "datasets").iterdir()), sql(store, "SELECT id FROM jobs")) == ([], [])
 
 
+@pytest.mark.slow
 def test_one_owner_cannot_fill_the_queue_with_fits(alone, store):
     with alone.context.database.write() as connection:
         for number, owner in enumerate(["local"] * 20 + ["ann"]):
