@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from lockedroom.arrays import Floats
 from lockedroom.errors import InvalidError
 from mining.baskets.data import Baskets
-from mining.tables.values import Dates
+from mining.tables.values import Dates, missing
 
 Prints = NDArray[np.uint64]
 LabelUses = Mapping[tuple[str, str], int]  # the lines that have each code with each label
@@ -43,6 +43,18 @@ def of_lines(keys: Prints, items: Prints, amounts: Floats | None, values: Floats
     return combined(keys, items, *numbers, *stamps)
 
 
+def of_records(baskets: Baskets, attributes: Sequence[str]) -> Prints:
+    """Fingerprint each record by its items, their amounts and these attributes."""
+    members = of_texts(baskets.items)[baskets.members]
+    if baskets.amounts is not None:
+        members *= np.where(baskets.amounts == 1, np.uint64(1), of_numbers(baskets.amounts))
+    sums = np.append(np.uint64(0), np.cumsum(members))[baskets.starts]
+    columns = (baskets.attributes[name] for name in attributes)
+    columns = (each.astype(float) if each.dtype.kind == "i" else each for each in columns)
+    described = (pd.util.hash_pandas_object(each, index=False).to_numpy() for each in columns)
+    return combined(np.diff(sums) + ODD, *described)
+
+
 def of_ids(ids: pa.Array, key: Sequence[str], dates: DateParser) -> Prints:
     """Fingerprint records' ids, which are the cells of the `key` columns, joined."""
     if len(key) < 2:
@@ -60,7 +72,8 @@ def of_ids(ids: pa.Array, key: Sequence[str], dates: DateParser) -> Prints:
 def of_cells(name: str, texts: pa.Array, dates: DateParser) -> Prints:
     """Fingerprint a column's texts, and dates by their value, which another file may write in another way."""
     with contextlib.suppress(InvalidError):
-        if parsed := dates(name, texts):
+        # One cell rules out most columns, and far sooner.
+        if dates(name, texts.filter(~missing(texts))[:1]) and (parsed := dates(name, texts)):
             return pd.util.hash_array(parsed.values.to_numpy("datetime64[s]"))
     return of_texts(texts)
 

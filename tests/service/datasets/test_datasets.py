@@ -35,6 +35,20 @@ def stored(api, dataset):
     return storage.load(*api.context.settings.home.glob(f"datasets/{dataset['id']}/*"))
 
 
+def test_a_data_set_grows_and_outlives_the_old_one(api):
+    old = upload(api, "?name=till", b"Invoice,Item,Quantity\n1,tea,2\n1,jam,1\n2,tea,1\n").json["result"]
+    later = b"item;quantity;invoice\ntea;1;2\noil;5;2\n"
+    made = upload(api, f"?extends={old['id']}", later).json["result"]
+    assert (made["extends"], made["name"], made["baskets"], made["items"]) == (old["id"], "till", 2, 3)
+    assert made["growth"] == {"baskets": 0, "items": 1, "lines": 1, "skipped_lines": 1, "corrected": 0}
+    assert len(stored(api, old).items) == 2
+    api.ok("DELETE", f"/datasets/{old['id']}")
+    assert upload(api, f"?extends={old['id']}", later).json["code"] == "dataset_not_found"
+    assert upload(api, f"?extends={made['id']}&from=ratings", b"").json["code"] == "invalid_field"
+    again = upload(api, f"?extends={made['id']}&name=other", later).json["result"]
+    assert (again["name"], stored(api, again).amounts.tolist()) == ("other", [1, 2, 5, 1])
+
+
 def test_an_upload_is_kept_until_it_is_deleted(api):
     before = files_in(api)
     job = upload(api, "?label=Description", form(file="invoices.csv", hierarchy="invoice_hierarchy.csv")).json

@@ -12,13 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lockedroom import budget
-from lockedroom.arrays import Flags, Ints
-from lockedroom.errors import InvalidError, quoted
+from lockedroom.arrays import Ints
 from mining.baskets.data import Baskets
 from mining.baskets.reading import ledger
 from mining.baskets.reading import vocabulary as words
-from mining.baskets.reading.growth import overlap
 from mining.baskets.reading.growth.merging import Addition, Lines, codes_of, hierarchy_of, merged
+from mining.baskets.reading.growth.overlap import Overlap, count_changes, overlap_of
 from mining.baskets.reading.growth.precedent import Precedent, PrecedentParser
 from mining.baskets.reading.growth.runs import among, shared_run
 from mining.baskets.reading.layouts import long, read_with_plan
@@ -63,15 +62,15 @@ class Extension:
         records = self._numbered_records(keys)
         prints = _prints(lines, keys, part.items)
         lines = replace(lines, records=records[lines.records], items=items[lines.items])
-        addition = Addition(lines, records, part.ids, part.attributes, codes, dropped_cells=part.dropped_cells)
-        found = self._overlap(addition, prints, np.ones(len(lines), bool), report)
-        return self._grown(addition, prints, found, ~found.known | found.correcting, report)
+        counted, empty = np.ones(len(lines), bool), records[np.diff(part.starts) == 0]
+        addition = Addition(lines, counted, records, empty, part.ids, part.attributes, codes, part.dropped_cells)
+        return self._grown(addition, prints, self._overlap(addition, prints, report), report)
 
     def _with_rows(self, part: Baskets, items: Ints, codes: Sequence[str], report: ReadReport) -> Baskets:
         """Add baskets that have no ids. Only a run of equal baskets shows that the files overlap."""
         old, lines = self._old, Lines.of(part)
         shared = [name for name in part.attributes if name in old.attributes]
-        known, doubtful = shared_run(_prints_of_rows(old, shared), _prints_of_rows(part, shared))
+        known, doubtful = shared_run(ledger.of_records(old, shared), ledger.of_records(part, shared))
         if doubtful:
             report.warn(
                 f"The file begins with the {doubtful:,} baskets that the data set ends with. Baskets without ids may "
@@ -85,7 +84,8 @@ class Extension:
         cells = part.dropped_cells
         if cells is not None:
             cells = cells.assign(record=records[cells["record"]] - len(old))[~known[cells["record"]]]
-        addition = Addition(lines, records[~known], ids, attributes, codes, dropped_cells=cells)
+        counted, empty = np.ones(len(lines), bool), records[~known & (np.diff(part.starts) == 0)]
+        addition = Addition(lines, counted, records[~known], empty, ids, attributes, codes, cells)
         grown = merged(old, self._stored, addition, np.zeros(0, np.uint64), report)
         counts = len(lines), len(part.members) - len(lines), 0
         return self._reported(replace(grown, ledger={}), counts, report)
@@ -109,59 +109,36 @@ class Extension:
         line_items = items[cells.items.codes[every.lines]]
         lines = Lines(records[every.codes], line_items, amounts, long.line_values(cells, every))
         described = {column: cells.others[column.index] for column in plan.described}
-        attributes = attribute_table(purchased, described, plan, values, report)
-        attributes = attributes.reindex(pc.index_in(every.ids, purchased.ids).fill_null(-1).to_numpy())
-        self._check_times(attributes)
-        addition = Addition(lines, records, every.ids, attributes, codes)
+        places = pc.index_in(every.ids, purchased.ids).fill_null(-1).to_numpy()
+        attributes = attribute_table(purchased, described, plan, values, report).reindex(places)
+        empty = np.setdiff1d(records[places >= 0], lines.records[bought])  # a melted table's rows of zeros
+        addition = Addition(lines, bought, records, empty, every.ids, attributes.reset_index(drop=True), codes)
         prints = long.line_prints(cells, every, plan, values)
-        found = self._overlap(addition, prints, bought, report)
+        found = self._overlap(addition, prints, report)
         if plan.is_labelled:
             uses = long.label_counts(cells, every.keep_lines(bought & ~found.known), plan)
             addition = replace(addition, label_uses=uses)
-        return self._grown(addition, prints, found, bought & (~found.known | found.correcting), report)
+        return self._grown(addition, prints, found, report)
 
-    def _overlap(self, addition: Addition, prints: ledger.Prints, bought: Flags, report: ReadReport) -> overlap.Overlap:
+    def _overlap(self, addition: Addition, prints: ledger.Prints, report: ReadReport) -> Overlap:
         budget.current().begin("comparing the lines")
-        old, precedent, lines = self._old, self.precedent, addition.lines
-        has_sums = lines.amounts is not None or lines.values is not None
-        if precedent.has_accounts and has_sums:
-            are_stamped = bool(precedent.habits.get("stamp"))
-            found = overlap.in_accounts(self._old_prints, prints, are_stamped=are_stamped)
-            if not are_stamped and (added := int((~found.known & (lines.records < len(old))).sum())):
-                report.warn(
-                    f"Each record is all the sales of one {quoted_list(precedent.key)}, and no time tells them apart. "
-                    f"Lines that were taken for further sales, and added to the old amounts: {added:,}. "
-                    "If the file has totals that include the old ones, read it without extends."
-                )
-            return found
-        stored = self._stored[np.isin(np.arange(len(old)), addition.records)[self._stored.records]]
-        last = len(old) - 1 if precedent.layout == "long" else None
-        found = overlap.in_baskets(stored, self._old_prints, lines, prints, bought, last)
-        if not precedent.has_accounts:
-            self._check_ids(addition, bought & ~found.known, found.known)
-        more = ~found.known & ~found.correcting & bought & np.isin(lines.pairs, stored.pairs)
-        if has_sums and more.any():
-            report.warn(
-                f"Lines that were added to the amount of an item that their basket had already: {more.sum():,}. "
-                "To correct an amount, send the whole basket again."
-            )
-        return found
+        return overlap_of(self.precedent, self._stored, self._old_prints, addition, prints, report)
 
-    def _grown(
-        self, addition: Addition, prints: ledger.Prints, found: overlap.Overlap, taken: Flags, report: ReadReport
-    ) -> Baskets:
-        """Merge the `taken` lines in, in place of the stored ones that they correct."""
+    def _grown(self, addition: Addition, prints: ledger.Prints, found: Overlap, report: ReadReport) -> Baskets:
+        """Merge in the lines that are new, and those that correct stored ones in their place."""
+        taken = addition.counted & (~found.known | found.correcting)
         kept, old_prints, corrected = self._stored, self._old_prints, 0
         if found.correcting.any():
             is_replaced = np.isin(kept.pairs, addition.lines.pairs[found.correcting])
             replaced, kept = kept[is_replaced], kept[~is_replaced]
-            corrected = _count_changes(replaced, addition.lines[found.correcting])
+            corrected = count_changes(replaced, addition.lines[found.correcting])
             stale = _prints(replaced, self._old_keys, codes_of(self._old))
             old_prints = old_prints[~among(stale[~among(prints, stale)], old_prints)]
         all_prints = np.append(old_prints, prints[~found.known])
         grown = merged(self._old, kept, replace(addition, lines=addition.lines[taken]), all_prints, report)
-        skipped = found.known.sum() + (0 if corrected else (found.correcting & ~found.known).sum())
-        return self._reported(grown, (int((taken & ~found.correcting).sum()), int(skipped), corrected), report)
+        return self._reported(
+            grown, (int((taken & ~found.correcting).sum()), int(found.known.sum()), corrected), report
+        )
 
     def _reported(self, grown: Baskets, counts: tuple[int, int, int], report: ReadReport) -> Baskets:
         """Add the side tables, and say what was added."""
@@ -227,64 +204,10 @@ class Extension:
         is_index = len(key) == 1 and (words.is_named(key[0], words.ROW_ID) or key[0] == "column 1")
         return is_index and any(_count_from(first, old) and _count_from(first, ids) for first in (0, 1))
 
-    def _check_times(self, attributes: pd.DataFrame) -> None:
-        for name in self.precedent.roles["time"]:
-            times = attributes[name]
-            if times.notna().any() and (times.dtype == "str" or self._is_dated(name) != (times.dtype.kind == "M")):
-                kind = "date" if self._is_dated(name) else "number"
-                raise InvalidError(f"Not every cell under {quoted(name)} is a {kind}. Correct it.", code="invalid_date")
-
-    def _is_dated(self, name: str) -> bool:
-        return bool(self._old.attributes[name].dtype.kind == "M")
-
-    def _check_ids(self, addition: Addition, fresh: Flags, known: Flags) -> None:
-        """Refuse a file that gives the old baskets' ids to other baskets, as where a till counts from 1 each day."""
-        old, lines, count = self._old, addition.lines, len(self._old) + len(addition.records)
-        fresh = fresh if lines.amounts is None else fresh & (lines.amounts >= 0)
-        new, seen = (np.bincount(lines.records[each], minlength=count)[addition.records] for each in (fresh, known))
-        shared = addition.records < len(old)
-        strangers = shared & (new > seen)
-        days = [name for name in addition.attributes if name in old.attributes and self._is_dated(name)][:1]
-        if days and addition.attributes[days[0]].dtype.kind == "M":
-            before = old.attributes[days[0]].reindex(addition.records).to_numpy("datetime64[D]")
-            strangers = shared & (np.abs(addition.attributes[days[0]].to_numpy("datetime64[D]") - before) > 0)
-            strangers &= (new + seen > 0) & (strangers.sum() > 1 or addition.records[0] == 0)
-        elif strangers.sum() < 3 or addition.records[0] != 0 or not overlap.stand_together(lines.records):
-            return
-        if strangers.sum() > shared.sum() / 2:
-            key = quoted_list(self.precedent.key)
-            raise InvalidError(
-                f"The numbers under {key} start again: {quoted_list(addition.ids.filter(strangers).to_pylist(), 3)} "
-                "name other baskets in the data set that is extended. Read its file again with basket set to "
-                f"{key} and a column that tells them apart, such as the day.",
-                code="reused_ids",
-            )
-
 
 def _prints(lines: Lines, keys: ledger.Prints, codes: Sequence[str]) -> ledger.Prints:
     return ledger.of_lines(keys[lines.records], ledger.of_texts(codes)[lines.items], lines.amounts, lines.values)
 
 
-def _prints_of_rows(baskets: Baskets, attributes: Sequence[str]) -> ledger.Prints:
-    """Fingerprint each record by its items, their amounts and these attributes."""
-    members = ledger.of_texts(baskets.items)[baskets.members]
-    if baskets.amounts is not None:
-        members *= np.where(baskets.amounts == 1, np.uint64(1), ledger.of_numbers(baskets.amounts))
-    sums = np.append(np.uint64(0), np.cumsum(members))[baskets.starts]
-    columns = (baskets.attributes[name] for name in attributes)
-    columns = (each.astype(float) if each.dtype.kind == "i" else each for each in columns)
-    described = (pd.util.hash_pandas_object(each, index=False).to_numpy() for each in columns)
-    return ledger.combined(np.diff(sums) + ledger.ODD, *described)
-
-
 def _count_from(first: int, ids: pa.Array) -> bool:
     return bool(ids.equals(pa.array(np.arange(len(ids)) + first).cast(pa.string())))
-
-
-def _count_changes(before: Lines, after: Lines) -> int:
-    """Count the items of records whose amount or value differs. `before` has one line for each, in rising order."""
-    places, differs = np.searchsorted(before.pairs, after.pairs), np.zeros(len(before), bool)
-    for old, new in (before.amounts, after.amounts), (before.values, after.values):
-        if old is not None and new is not None:
-            differs |= ~np.isclose(old, np.bincount(places, new, len(before)))
-    return int(differs.sum())

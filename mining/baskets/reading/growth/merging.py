@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from lockedroom.arrays import Flags, Floats, Ints
-from mining.baskets.construction import from_pairs, plain_labels
+from mining.baskets.construction import count_codes, from_pairs, plain_labels
 from mining.baskets.data import Baskets
 from mining.baskets.reading import ledger
 from mining.baskets.reading.layouts.long import commonest_labels
@@ -40,6 +40,10 @@ class Lines:
         """One number for each record and item."""
         return self.records.astype(np.int64) << 32 | self.items
 
+    @property
+    def has_numbers(self) -> bool:
+        return self.amounts is not None or self.values is not None
+
     def __len__(self) -> int:
         return len(self.records)
 
@@ -63,12 +67,14 @@ class Addition:
     """What a file brings: its lines, and the number, the id and the attributes of each of its records."""
 
     lines: Lines
+    counted: Flags  # the lines that are no totals, zeros or dropped returns
     records: Ints
+    empty: Ints  # the records that stay though they have no line
     ids: pa.Array
     attributes: pd.DataFrame
     codes: Sequence[str]  # of all items, old and new
-    label_uses: ledger.LabelUses = field(default_factory=dict)
     dropped_cells: pd.DataFrame | None = None
+    label_uses: ledger.LabelUses = field(default_factory=dict)
 
 
 def codes_of(baskets: Baskets) -> Sequence[str]:
@@ -80,9 +86,8 @@ def merged(old: Baskets, kept: Lines, addition: Addition, prints: ledger.Prints,
     """Build the data set that has the `kept` lines of the old one, and the addition. `prints` are of all its lines."""
     lines = _netted(kept + addition.lines, report)
     ids = pa.concat_arrays([old.ids, addition.ids.filter(addition.records >= len(old))])
-    stays = np.ones(len(ids), bool)
-    if old.reading["layout"] == "long" and not report.habits.get("is_melted"):
-        stays = np.bincount(lines.records, minlength=len(ids)) > 0
+    stays = count_codes(lines.records, len(ids)) > 0
+    stays[addition.empty] = stays[np.flatnonzero(np.diff(old.starts) == 0)] = True
     names, uses = _labelled(old, addition, report)
     baskets = from_pairs(
         lines.records if stays.all() else (np.cumsum(stays) - 1)[lines.records],
@@ -133,9 +138,10 @@ def _labelled(old: Baskets, addition: Addition, report: ReadReport) -> tuple[Seq
     has_counts = {code for code, _ in counted}
     # 0.1.0 did not count the labels' uses, so its names stay.
     fixed = {code: label for code, label in before.items() if label != code and code not in has_counts}
-    uses = Counter(counted) + Counter({pair: n for pair, n in addition.label_uses.items() if pair[0] not in fixed})
+    uses = Counter(counted)
+    uses.update({pair: lines for pair, lines in addition.label_uses.items() if pair[0] not in fixed})
     labels = commonest_labels(uses) | fixed
-    latest = commonest_labels(addition.label_uses)
+    latest = commonest_labels(addition.label_uses) if fixed else {}
     if held := [label for code, label in fixed.items() if latest.get(code, label) != label]:
         report.warn(f"Items that keep their name, though the file has another: {len(held):,}, such as {_some(held)}.")
     if renamed := [label for code, label in before.items() if labels.get(code, label) != label]:

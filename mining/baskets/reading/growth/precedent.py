@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lockedroom.errors import InvalidError, quoted
 from mining.baskets.data import Baskets
@@ -45,14 +46,18 @@ class Precedent:
         self._has_header = not self._names or self._names[0] != "column 1"
         self.habits: dict[str, Any] = old.reading.get("habits") or self._evident_habits()
         self.attributes = [name for name in old.attributes.columns if self._is_from_file(name)]
+        prefixes = {item.partition("=")[0] for item in old.items if "=" in item} if self.layout == "wide" else set()
+        self._categories = sorted(prefixes.intersection(self._names) if len(self._names) < SHOWN_NAMES else prefixes)
         self._refuse_contradictions()
 
     @property
     def has_accounts(self) -> bool:
         """Whether the records are shops or customers, whose amounts are sums over time."""
-        if self.layout == "wide" and self.old.amounts is not None and len(self.key) == 1:
-            return not words.is_named(self.key[0], words.BASKET)
-        return names_an_account(self.key, self.roles["customer"])
+        if names_an_account(self.key, self.roles["customer"]):
+            return True
+        if len(self.key) != 1 or self.old.amounts is None or words.is_named(self.key[0], words.BASKET):
+            return False
+        return self.layout == "wide" or not pc.any(pc.match_substring_regex(self.old.ids, r"\d")).as_py()
 
     def old_dates(self, name: str, texts: pa.Array) -> Dates | None:
         """Parse the dates in the data set's own ids."""
@@ -68,9 +73,9 @@ class Precedent:
             if role != "item" or not sample.is_lists
         }
         roles["attribute"] = [self._column(sample, name) for name in self.attributes]
-        if self.layout == "wide":
-            categories = {item.partition("=")[0] for item in self.old.items if "=" in item}
-            roles["category"] = [each for each in sample.columns if each.title in categories]
+        roles["category"] = [self._column(sample, name) for name in self._categories]
+        if not sample.rows and not sample.lists and not sample.is_lists:
+            raise InvalidError("The file has no lines to add.", code="empty_file")
         habits = {name: self.habits[name] for name in PLAIN_HABITS if name in self.habits}
         if self.layout == "rows":
             habits = self._notation_of_rows(sheet, sample) | {name: habit for name, habit in habits.items() if habit}
@@ -86,6 +91,7 @@ class Precedent:
         """Work out from the data set itself what 0.1.0 did not record."""
         amount, last = self.roles["amount"], self.old.attributes.get(self.key[-1]) if len(self.key) > 1 else None
         habits = {
+            "has_summed_lines": self.layout == "long",
             "quantity": [name for name in amount if not words.is_named(name, words.VALUE)],
             "has_restart_key": last is not None and last.dtype.kind == "M" and ":" not in self.old.ids[0].as_py(),
         }
@@ -103,12 +109,12 @@ class Precedent:
         wrong = {
             name: was for name, was in settled.items() if name in given.model_fields_set and getattr(given, name) != was
         }
-        categories = list(dict.fromkeys(item.partition("=")[0] for item in self.old.items if "=" in item))
-        before = self.roles | {"attribute": self.attributes, "category": categories}
+        before = self.roles | {"attribute": self.attributes, "category": self._categories}
+        numbered = {str(number): name or f"column {number}" for number, name in enumerate(self._names, 1)}
         for role, names in given.named_columns().items():
-            unknown = [name for name in names if not positions(before[role], name) and not name.isdecimal()]
+            unknown = [name for name in names if not positions(before[role], numbered.get(name, name))]
             is_fewer = role not in ("attribute", "category") and len(names) < len(before[role])
-            if getattr(given, role) and (unknown or is_fewer or len(names) > len(before[role])):
+            if getattr(given, role) and (unknown or is_fewer):
                 wrong[role] = quoted_list(before[role]) or "none"
         for option, was in wrong.items():
             raise InvalidError(
@@ -142,8 +148,6 @@ class Precedent:
         sample = find_samples(sheet, options)[-1]
         if sample.has_header and not header and not sheet.has_names:
             sample = find_samples(sheet, ReadingOptions(header=False))[0]
-        if not sample.rows and not sample.lists and not sample.is_lists:
-            raise InvalidError("The file has no lines to add.", code="empty_file")
         names = list(sample.names)
         if not sample.has_header or not self._has_header:  # the columns are known by their places
             return replace(sample, names=self._names + names[len(self._names) :]) if named else sample
@@ -199,7 +203,13 @@ class PrecedentParser(ValueParser):
         before = self._precedent.old.attributes.get(name)
         if before is not None and before.dtype == "str" and before.notna().any() and not is_id:
             return text_attribute(without_point_zero(texts))
-        return super()._parse_attribute(name, texts, is_id)
+        parsed = super()._parse_attribute(name, texts, is_id)
+        if before is not None and name in self._precedent.roles["time"] and parsed.notna().any():
+            is_dated = before.dtype.kind == "M"
+            if parsed.dtype == "str" or is_dated != (parsed.dtype.kind == "M"):
+                kind = "date" if is_dated else "number"
+                raise InvalidError(f"Not every cell is a {kind}, as in the old file. Correct it.", code="invalid_date")
+        return parsed
 
 
 def _nearest(readings: Sequence[Dates], last: pd.Timestamp) -> Dates:
