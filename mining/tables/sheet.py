@@ -94,6 +94,7 @@ class Sheet(ABC):
     worksheets: Sequence[str] = ()  # of a workbook: the `sheet` option that was taken, then the other tables
     notes: Sequence[str] = ()  # sentences for the report, on how the file was taken
     max_bytes = DEFAULT_MAX_BYTES  # of its table, with the blanks that fill short rows
+    has_made_up_ids = False  # it was made from orders without ids, which it numbers
     has_names = False  # the format itself names the columns, and `head` is only those names
 
     def table(self, header: int) -> Table:

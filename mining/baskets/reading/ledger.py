@@ -25,8 +25,8 @@ ODD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it loses no bits
 _DECIMALS = 6  # 3 * 0.1 is 0.3
 
 
-def entries(prints: Prints, uses: LabelUses) -> dict[str, pa.Table]:
-    tables = {"lines": pa.table({"print": prints})}
+def entries(prints: Prints | None, uses: LabelUses) -> dict[str, pa.Table]:
+    tables = {} if prints is None else {"lines": pa.table({"print": prints})}
     if uses:
         codes, labels = zip(*uses, strict=True)
         tables["labels"] = pa.table({"code": codes, "label": labels, "lines": list(uses.values())})
@@ -45,7 +45,7 @@ def of_lines(keys: Prints, items: Prints, amounts: Floats | None, values: Floats
 
 def of_records(baskets: Baskets, attributes: Sequence[str]) -> Prints:
     """Fingerprint each record by its items, their amounts and these attributes."""
-    members = of_texts(baskets.items)[baskets.members]
+    members = of_texts(baskets.codes or baskets.items)[baskets.members]
     if baskets.amounts is not None:
         members *= np.where(baskets.amounts == 1, np.uint64(1), of_numbers(baskets.amounts))
     sums = np.append(np.uint64(0), np.cumsum(members))[baskets.starts]
@@ -74,16 +74,16 @@ def of_cells(name: str, texts: pa.Array, dates: DateParser) -> Prints:
     with contextlib.suppress(InvalidError):
         # One cell rules out most columns, and far sooner.
         if dates(name, texts.filter(~missing(texts))[:1]) and (parsed := dates(name, texts)):
-            return pd.util.hash_array(parsed.values.to_numpy("datetime64[s]"))
+            return _hashed(parsed.values.to_numpy("datetime64[s]"))
     return of_texts(texts)
 
 
 def of_texts(texts: pa.Array | Sequence[str]) -> Prints:
-    return pd.util.hash_array(np.array(texts, object), categorize=False)
+    return _hashed(np.array(texts, object))
 
 
 def of_numbers(numbers: Floats) -> Prints:
-    return pd.util.hash_array(np.round(numbers, _DECIMALS) + 0.0)  # adding 0 turns -0 into 0
+    return _hashed(np.round(numbers, _DECIMALS) + 0.0)  # adding 0 turns -0 into 0
 
 
 def combined(first: Prints, *others: Prints) -> Prints:
@@ -92,3 +92,7 @@ def combined(first: Prints, *others: Prints) -> Prints:
         prints *= ODD
         prints += other
     return prints
+
+
+def _hashed(cells: NDArray[np.generic]) -> Prints:
+    return np.asarray(pd.util.hash_array(cells, categorize=False))

@@ -15,7 +15,7 @@ from mining.tables.values import parse_numbers
 
 Columns = Sequence[ColumnProfile]
 
-COLUMN_HABITS = "quantity", "stamp"
+COLUMN_HABITS = "quantity", "stamp", "category"
 PLAIN_HABITS = "has_restart_key", "is_melted", "has_gifts", "item_separator", "quantity_pattern"
 
 

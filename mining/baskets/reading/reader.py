@@ -87,7 +87,7 @@ def read_baskets(
     is_matrix = sparse.issparse(source) or isinstance(source, np.ndarray) or _is_one_hot(source, options)
     if extends is not None:
         extension = Extension(extends, options, side_tables, max_bytes)
-        if is_matrix and extension.precedent.layout == "wide":
+        if sparse.issparse(source) or (is_matrix and extension.precedent.layout == "wide"):
             return extension.with_records(*_read_matrix(source, ReadingOptions(layout="wide"), max_bytes))
         return extension.with_file(source)
     if is_matrix:

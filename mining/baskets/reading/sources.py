@@ -94,6 +94,7 @@ def _unnested(sheet: ArrowSheet, nested: int) -> Sheet:
         for name, column in zip(sheet.head[0], sheet.columns, strict=True)
         if not is_list(column) and not words.is_named(name, words.ITEM)
     }
+    has_ids = "id" in outer or bool(words.named(list(outer), words.BASKET))
     if not words.named(list(outer), words.BASKET):
         outer["basket"] = outer.pop("id") if "id" in outer else numbered_ids(len(lists))
     inner = {field.name: pc.struct_field(lines, field.name) for field in lines.type}
@@ -102,7 +103,9 @@ def _unnested(sheet: ArrowSheet, nested: int) -> Sheet:
             f"item {name}" if name.lower() in ("id", "name", "code") else name: cells for name, cells in inner.items()
         }
     outer = {name: column.take(owners) for name, column in outer.items() if name not in inner}
-    return ArrowSheet([*outer, *inner], [*outer.values(), *inner.values()], sheet.format, "line")
+    table = ArrowSheet([*outer, *inner], [*outer.values(), *inner.values()], sheet.format, "line")
+    table.has_made_up_ids = not has_ids
+    return table
 
 
 def _frame_sheet(frame: pd.DataFrame) -> Sheet:

@@ -168,6 +168,16 @@ def test_equal_baskets_without_ids_are_two():
     assert len(grown(sparse.csr_array(np.eye(3)), np.ones((2, 3)))) == 5
 
 
+def test_orders_without_ids_are_not_joined_by_their_places():
+    orders = [{"lines": [{"item": name, "quantity": 2}, {"item": "jam", "quantity": 1}]} for name in "abcd"]
+    assert_same(grown(orders[:2], orders[2:]), read(orders))
+
+
+def test_a_category_stays_one_though_it_had_no_value():
+    old = read("colour,gift\nred,\nblue,\n", layout="wide", category=["colour", "gift"], header=True)
+    assert contents(read("Gift,Colour\nyes,red\n", extends=old))[-1] == {"colour=red", "gift=yes"}
+
+
 def test_receipt_numbers_that_start_again():
     days = [
         "".join(

@@ -38,7 +38,9 @@ def test_invoice_lines_say_what_was_guessed_and_dropped():
     baskets = read(LINES)
     assert contents(baskets) == [{"A": 5, "B": 1}, {"C": 4, "D": 1}]
     assert baskets.ids.to_pylist() == ["1", "3"]
-    assert json.loads(json.dumps(baskets.reading)) == {
+    reading = json.loads(json.dumps(baskets.reading))
+    assert reading.pop("habits").items() >= {"returns": "drop", "day_first": True, "decimal": "."}.items()
+    assert reading == {
         "layout": "long",
         "format": "csv",
         "rule": "an item on each line",

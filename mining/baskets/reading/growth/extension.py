@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from lockedroom import budget
 from lockedroom.arrays import Ints
+from lockedroom.errors import InvalidError
 from mining.baskets.data import Baskets
 from mining.baskets.reading import ledger
 from mining.baskets.reading import vocabulary as words
@@ -48,16 +49,20 @@ class Extension:
         sheet, plan = self.precedent.plan_for(sheet, report)
         values = PrecedentParser(sheet, plan, report, self.precedent)
         report.take(plan, self._options)
+        if sheet.has_made_up_ids and self.precedent.key == ["basket"]:
+            return self._with_rows(read_with_plan(sheet, plan.sample.first, plan, values, report)[0], report)
         if plan.layout == "long":
             return self._with_lines(sheet.table_from(plan.sample.first, plan.sample.names), plan, values, report)
         return self.with_records(read_with_plan(sheet, plan.sample.first, plan, values, report)[0], report)
 
     def with_records(self, part: Baskets, report: ReadReport) -> Baskets:
         """Add records that were read from a row each."""
+        if report.layout != self.precedent.layout:
+            raise InvalidError("A matrix can only extend a data set of the layout wide.", code="conflicting_options")
+        if self._are_row_numbers(part.ids):
+            return self._with_rows(part, report)
         lines = Lines.of(part)
         items, codes = self._numbered_items(part.items)
-        if self._are_row_numbers(part.ids):
-            return self._with_rows(part, items, codes, report)
         keys = ledger.of_ids(part.ids, self.precedent.key, self.precedent.old_dates)
         records = self._numbered_records(keys)
         prints = _prints(lines, keys, part.items)
@@ -66,9 +71,12 @@ class Extension:
         addition = Addition(lines, counted, records, empty, part.ids, part.attributes, codes, part.dropped_cells)
         return self._grown(addition, prints, self._overlap(addition, prints, report), report)
 
-    def _with_rows(self, part: Baskets, items: Ints, codes: Sequence[str], report: ReadReport) -> Baskets:
+    def _with_rows(self, part: Baskets, report: ReadReport) -> Baskets:
         """Add baskets that have no ids. Only a run of equal baskets shows that the files overlap."""
         old, lines = self._old, Lines.of(part)
+        if not pc.all(pc.match_substring_regex(old.ids, r"^\d{1,15}$")).as_py():
+            raise InvalidError("The old baskets have ids, and those of this file have none.", code="missing_column")
+        items, codes = self._numbered_items(codes_of(part))
         shared = [name for name in part.attributes if name in old.attributes]
         known, doubtful = shared_run(ledger.of_records(old, shared), ledger.of_records(part, shared))
         if doubtful:
@@ -78,17 +86,17 @@ class Extension:
             )
         records = len(old) + np.cumsum(~known) - 1
         lines = replace(lines, records=records[lines.records], items=items[lines.items])[~known[lines.records]]
-        first = int(old.ids[0].as_py()) if self.precedent.key else 1
-        ids = pa.array(records[~known] + first).cast(pa.string())
+        first = pc.max(old.ids.cast(pa.int64())).as_py() + 1
+        ids = pa.array(np.arange((~known).sum()) + first).cast(pa.string())
         attributes = part.attributes[~known] if len(part.attributes.columns) else part.attributes
         cells = part.dropped_cells
         if cells is not None:
             cells = cells.assign(record=records[cells["record"]] - len(old))[~known[cells["record"]]]
         counted, empty = np.ones(len(lines), bool), records[~known & (np.diff(part.starts) == 0)]
         addition = Addition(lines, counted, records[~known], empty, ids, attributes, codes, cells)
-        grown = merged(old, self._stored, addition, np.zeros(0, np.uint64), report)
+        grown = merged(old, self._stored, replace(addition, label_uses=ledger.label_uses(part)), None, report)
         counts = len(lines), len(part.members) - len(lines), 0
-        return self._reported(replace(grown, ledger={}), counts, report)
+        return self._reported(grown, counts, report)
 
     def _with_lines(self, table: Table, plan: ReadPlan, values: ValueParser, report: ReadReport) -> Baskets:
         """Add the lines of a long table."""
@@ -116,7 +124,7 @@ class Extension:
         prints = long.line_prints(cells, every, plan, values)
         found = self._overlap(addition, prints, report)
         if plan.is_labelled:
-            uses = long.label_counts(cells, every.keep_lines(bought & ~found.known), plan)
+            uses = long.label_counts(cells, every.keep_lines(bought & ~found.known & ~lines.cancelled()), plan)
             addition = replace(addition, label_uses=uses)
         return self._grown(addition, prints, found, report)
 
@@ -189,7 +197,8 @@ class Extension:
     def _numbered_records(self, keys: ledger.Prints) -> Ints:
         distinct = ~pd.Index(self._old_keys).duplicated()
         found = pd.Index(self._old_keys[distinct]).get_indexer(keys)
-        return np.where(found >= 0, np.flatnonzero(distinct)[found], len(self._old) + np.cumsum(found < 0) - 1)
+        further = len(self._old) + np.cumsum(found < 0) - 1
+        return np.asarray(np.where(found >= 0, np.flatnonzero(distinct)[found], further))
 
     def _numbered_items(self, codes: Sequence[str]) -> tuple[Ints, list[str]]:
         """Return the numbers of the file's items, and the codes of all items."""

@@ -44,6 +44,15 @@ class Lines:
     def has_numbers(self) -> bool:
         return self.amounts is not None or self.values is not None
 
+    def cancelled(self) -> Flags:
+        """Mark the lines of items of which a record returned all that it bought, or more."""
+        if self.amounts is None or not (returned := self.amounts < 0).any():
+            return np.zeros(len(self), bool)
+        touched = np.isin(self.pairs, self.pairs[returned])
+        pairs = pd.factorize(self.pairs[touched])[0]
+        touched[touched] = (np.bincount(pairs, self.amounts[touched]) < _NOTHING)[pairs]
+        return touched
+
     def __len__(self) -> int:
         return len(self.records)
 
@@ -82,7 +91,7 @@ def codes_of(baskets: Baskets) -> Sequence[str]:
     return baskets.items if baskets.codes is None else baskets.codes
 
 
-def merged(old: Baskets, kept: Lines, addition: Addition, prints: ledger.Prints, report: ReadReport) -> Baskets:
+def merged(old: Baskets, kept: Lines, addition: Addition, prints: ledger.Prints | None, report: ReadReport) -> Baskets:
     """Build the data set that has the `kept` lines of the old one, and the addition. `prints` are of all its lines."""
     lines = _netted(kept + addition.lines, report)
     ids = pa.concat_arrays([old.ids, addition.ids.filter(addition.records >= len(old))])
@@ -117,16 +126,13 @@ def hierarchy_of(old: Baskets, grown: Baskets) -> Mapping[str, Sequence[str | No
 
 
 def _netted(lines: Lines, report: ReadReport) -> Lines:
-    """Drop the items of which a record returned all that it bought, or more."""
-    if lines.amounts is None or not (returned := lines.amounts < 0).any():
+    cancelled = lines.cancelled()
+    if lines.amounts is None or not cancelled.any():
         return lines
-    touched = np.isin(lines.pairs, lines.pairs[returned])
-    pairs, amounts = pd.factorize(lines.pairs[touched])[0], lines.amounts[touched]
-    gone, bought = np.bincount(pairs, amounts) < _NOTHING, np.bincount(pairs, amounts > 0) > 0
-    report.drop("netted", (gone & bought).sum())
-    report.drop("returns", (~bought[pairs]).sum())
-    touched[touched] = gone[pairs]
-    return lines[~touched]
+    bought = np.unique(lines.pairs[cancelled & (lines.amounts > 0)])
+    report.drop("netted", len(bought))
+    report.drop("returns", (~np.isin(lines.pairs[cancelled], bought)).sum())
+    return lines[~cancelled]
 
 
 def _labelled(old: Baskets, addition: Addition, report: ReadReport) -> tuple[Sequence[str], ledger.LabelUses]:

@@ -100,7 +100,8 @@ class _Baskets:
         cut = records[joint]
         if cut != (records[joint - 1] if joint else last) or (known & after & (records != cut)).any():
             return False
-        return bool(self._sizes[cut] < 2 or self._are_whole(~after)[cut] or not self._are_whole(True)[cut])
+        is_whole_again = self._are_whole(True)[cut] and not self._are_whole(~after)[cut] and known[records == cut].any()
+        return not (is_whole_again and self._sizes[cut] > 1)
 
     def _is_sent_again(self) -> bool:
         """Whether every stored basket that the file names is there with all its items, and one has several."""

@@ -46,8 +46,6 @@ class Precedent:
         self._has_header = not self._names or self._names[0] != "column 1"
         self.habits: dict[str, Any] = old.reading.get("habits") or self._evident_habits()
         self.attributes = [name for name in old.attributes.columns if self._is_from_file(name)]
-        prefixes = {item.partition("=")[0] for item in old.items if "=" in item} if self.layout == "wide" else set()
-        self._categories = sorted(prefixes.intersection(self._names) if len(self._names) < SHOWN_NAMES else prefixes)
         self._refuse_contradictions()
 
     @property
@@ -73,7 +71,6 @@ class Precedent:
             if role != "item" or not sample.is_lists
         }
         roles["attribute"] = [self._column(sample, name) for name in self.attributes]
-        roles["category"] = [self._column(sample, name) for name in self._categories]
         if not sample.rows and not sample.lists and not sample.is_lists:
             raise InvalidError("The file has no lines to add.", code="empty_file")
         habits = {name: self.habits[name] for name in PLAIN_HABITS if name in self.habits}
@@ -90,7 +87,9 @@ class Precedent:
     def _evident_habits(self) -> dict[str, Any]:
         """Work out from the data set itself what 0.1.0 did not record."""
         amount, last = self.roles["amount"], self.old.attributes.get(self.key[-1]) if len(self.key) > 1 else None
+        prefixes = {item.partition("=")[0] for item in self.old.items if "=" in item and self.layout == "wide"}
         habits = {
+            "category": sorted(prefixes.intersection(self._names) if len(self._names) < SHOWN_NAMES else prefixes),
             "has_summed_lines": self.layout == "long",
             "quantity": [name for name in amount if not words.is_named(name, words.VALUE)],
             "has_restart_key": last is not None and last.dtype.kind == "M" and ":" not in self.old.ids[0].as_py(),
@@ -109,7 +108,7 @@ class Precedent:
         wrong = {
             name: was for name, was in settled.items() if name in given.model_fields_set and getattr(given, name) != was
         }
-        before = self.roles | {"attribute": self.attributes, "category": self._categories}
+        before = self.roles | {"attribute": self.attributes, "category": self.habits.get("category", [])}
         numbered = {str(number): name or f"column {number}" for number, name in enumerate(self._names, 1)}
         for role, names in given.named_columns().items():
             unknown = [name for name in names if not positions(before[role], numbered.get(name, name))]
