@@ -22,6 +22,7 @@ LabelUses = Mapping[tuple[str, str], int]  # the lines that have each code with 
 DateParser = Callable[[str, pa.Array], Dates | None]
 
 ODD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it loses no bits
+_GROUPED = r"^[1-9]\d{0,2}(?:[,.\pZ]\d{3})+$"  # as a spreadsheet may write the number of an invoice
 _DECIMALS = 6  # 3 * 0.1 is 0.3
 
 
@@ -70,11 +71,13 @@ def of_ids(ids: pa.Array, key: Sequence[str], dates: DateParser) -> Prints:
 
 
 def of_cells(name: str, texts: pa.Array, dates: DateParser) -> Prints:
-    """Fingerprint a column's texts, and dates by their value, which another file may write in another way."""
+    """Fingerprint a column's texts. Dates and numbers count by their value, which files write in several ways."""
     with contextlib.suppress(InvalidError):
         # One cell rules out most columns, and far sooner.
         if dates(name, texts.filter(~missing(texts))[:1]) and (parsed := dates(name, texts)):
             return _hashed(parsed.values.to_numpy("datetime64[s]"))
+    if pc.any(is_grouped := pc.match_substring_regex(texts, _GROUPED)).as_py():
+        texts = pc.if_else(is_grouped, pc.replace_substring_regex(texts, r"\D", ""), texts)
     return of_texts(texts)
 
 

@@ -137,6 +137,10 @@ def test_unclear_numbers_are_read_as_the_old_ones_were():
     assert contents(got)[1] == {"tea": 1250}
 
 
+def test_an_id_is_the_same_with_thousands_marks():
+    assert len(grown(HEADER + "1024,tea,1\n1024,jam,1\n", HEADER + '"1,024",jam,1\n')) == 1
+
+
 def test_a_basket_that_comes_again_is_corrected():
     corrected = grown(ORDERS, HEADER + "2,tea,1\n2,oil,3\n4,tea,1\n")
     assert (contents(corrected)[1], corrected.reading["growth"]["corrected"]) == ({"tea": 1, "oil": 3}, 1)
@@ -197,6 +201,7 @@ def test_receipt_numbers_that_start_again():
         ("Invoice,Item\n4,tea\n", {}, "missing_column"),
         ("4,tea,1\n", {}, "missing_column"),
         (HEADER, {}, "empty_file"),
+        (HEADER + "4,,1\n", {}, "empty_file"),
         (ORDERS, {"layout": "wide"}, "conflicting_options"),
         (ORDERS, {"item": "Invoice"}, "conflicting_options"),
         (ORDERS, {"item": "1"}, "conflicting_options"),

@@ -25,7 +25,7 @@ from mining.baskets.reading.layouts import long, read_with_plan
 from mining.baskets.reading.options import ReadingOptions
 from mining.baskets.reading.plan import ReadPlan
 from mining.baskets.reading.records import ValueParser, attribute_table, without_point_zero
-from mining.baskets.reading.report import ReadReport, quoted_list
+from mining.baskets.reading.report import ReadReport, no_baskets_error, quoted_list
 from mining.baskets.reading.side_tables import with_side_tables
 from mining.baskets.reading.sources import sheet_of
 from mining.baskets.reading.totals import TotalRecords
@@ -101,6 +101,8 @@ class Extension:
     def _with_lines(self, table: Table, plan: ReadPlan, values: ValueParser, report: ReadReport) -> Baskets:
         """Add the lines of a long table."""
         cells, every, _ = long.grouped_lines(table, plan, plan.described, values, report)
+        if not len(every):
+            raise no_baskets_error(self._old, report)
         sums = long.item_sums(cells, every)
         totals = sums.totals() if sums else TotalRecords()
         if totals.id and not re.search(words.TOTAL, totals.id) and "total_rows" not in self._old.reading["dropped"]:
