@@ -37,7 +37,8 @@ def with_side_tables(
     if (source := sources.get("attributes")) is not None:
         with _reading("attributes"):
             sheet = sheet_of(source, max_bytes)
-            baskets = _with_attributes(baskets, sheet, ValueParser(sheet, options, report), report)
+            values = ValueParser(sheet, options, replace(report, habits={}))  # its habits are not the main file's
+            baskets = _with_attributes(baskets, sheet, values, report)
     return baskets
 
 

@@ -127,7 +127,7 @@ def test_a_file_of_another_format_with_other_columns_first():
 @pytest.mark.parametrize(("first", "day"), [("25/03/2011", "2011-04-03"), ("02/25/2011", "2011-03-04")])
 @pytest.mark.parametrize("is_recorded", [True, False])
 def test_unclear_dates_are_read_as_the_old_ones_were(first, day, is_recorded):
-    old = read(f"Invoice,Date,Item\n1,{first},tea\n1,{first},jam\n")
+    old = read(f"Invoice,Date,Item\n1,{first},tea\n1,{first},jam\n", attributes="Invoice,Paid\n1,12/31/2011\n")
     old = old if is_recorded else as_first_released(old)
     assert read("Invoice,Date,Item\n2,03/04/2011,tea\n", extends=old).attributes["Date"][1] == pd.Timestamp(day)
 

@@ -146,9 +146,8 @@ class Extension:
             old_prints = old_prints[~among(stale[~among(prints, stale)], old_prints)]
         all_prints = np.append(old_prints, prints[~found.known])
         grown = merged(self._old, kept, replace(addition, lines=addition.lines[taken]), all_prints, report)
-        return self._reported(
-            grown, (int((taken & ~found.correcting).sum()), int(found.known.sum()), corrected), report
-        )
+        counts = int((taken & ~found.correcting).sum()), int(found.known.sum()), corrected
+        return self._reported(grown, counts, report)
 
     def _reported(self, grown: Baskets, counts: tuple[int, int, int], report: ReadReport) -> Baskets:
         """Add the side tables, and say what was added."""
@@ -157,6 +156,11 @@ class Extension:
         report.columns = old.reading["columns"] | ({"incomplete": [*dict.fromkeys(incomplete)]} if incomplete else {})
         report.layout, report.rule, report.guessed = self.precedent.layout, old.reading.get("rule", ""), {}
         report.column_names = old.reading.get("column_names", [])
+        if {report.habits.get("day_first"), self.precedent.habits.get("day_first")} == {True, False}:
+            report.warn(
+                "This file's dates have another order of day and month than the old ones were read in. "
+                "If those were misread, read their file again with day_first."
+            )
         report.habits |= {name: habit for name, habit in self.precedent.habits.items() if habit is not None}
         grown = self._with_side_tables(grown, report)
         report.columns["attributes"] = list(grown.attributes.columns)
