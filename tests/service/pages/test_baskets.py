@@ -1,5 +1,3 @@
-import csv
-import io
 import json
 import random
 
@@ -7,14 +5,7 @@ from pyarrow import parquet
 
 import mining
 from service.package_data import SAMPLES
-from tests.service.pages.conftest import HOSTILE, error_beside, fits_a_phone, run_curl_line
-
-
-def drop(page, rows, name="sales.csv"):
-    csv.writer(text := io.StringIO()).writerows(rows)
-    page.locator("[name=file]").set_input_files(
-        {"name": name, "mimeType": "text/csv", "buffer": text.getvalue().encode()}
-    )
+from tests.service.pages.conftest import HOSTILE, drop, error_beside, fits_a_phone, run_curl_line
 
 
 def left_sides(rules):
@@ -24,10 +15,12 @@ def left_sides(rules):
 def test_the_rules_are_sorted_filtered_paged_plotted_and_exported(page, expect, tmp_path):
     baskets = mining.read_baskets(SAMPLES / "invoices.csv", label="Description")
     rules = mining.association_rules(baskets, min_support=0.01, min_confidence=0.3).to_arrow().to_pylist()
-    page.goto("/baskets#sample")
-    expect(page.locator("#scatter .plot")).to_be_visible()
+    page.goto("/baskets")
+    page.locator("[name=file]").set_input_files(SAMPLES / "invoices.csv")
+    page.get_by_role("button", name="Name them by “Description”").click()
+    expect(page.locator("#as-read")).to_contain_text("HERB MARKERS")
     page.get_by_label("Least support").fill("1")
-    page.get_by_label("Skip those").uncheck()
+    page.get_by_label("Least confidence").fill("30")
     page.get_by_role("button", name="Find the rules").click()
     shown = page.locator("#table td:first-child")
     expect(page.locator("#scatter")).to_contain_text(f"A sample of 1,000 of the {len(rules):,}")
