@@ -15,18 +15,19 @@ from numpy.typing import NDArray
 from lockedroom.arrays import Floats
 from lockedroom.errors import InvalidError
 from mining.baskets.data import Baskets
-from mining.tables.values import Dates
+from mining.tables.values import Dates, missing
 
 Prints = NDArray[np.uint64]
 LabelUses = Mapping[tuple[str, str], int]  # the lines that have each code with each label
 DateParser = Callable[[str, pa.Array], Dates | None]
 
 ODD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it loses no bits
+_GROUPED = r"^[1-9]\d{0,2}(?:[,.\pZ]\d{3})+$"  # as a spreadsheet may write the number of an invoice
 _DECIMALS = 6  # 3 * 0.1 is 0.3
 
 
-def entries(prints: Prints, uses: LabelUses) -> dict[str, pa.Table]:
-    tables = {"lines": pa.table({"print": prints})}
+def entries(prints: Prints | None, uses: LabelUses) -> dict[str, pa.Table]:
+    tables = {} if prints is None else {"lines": pa.table({"print": prints})}
     if uses:
         codes, labels = zip(*uses, strict=True)
         tables["labels"] = pa.table({"code": codes, "label": labels, "lines": list(uses.values())})
@@ -41,6 +42,18 @@ def label_uses(baskets: Baskets) -> LabelUses:
 def of_lines(keys: Prints, items: Prints, amounts: Floats | None, values: Floats | None, *stamps: Prints) -> Prints:
     numbers = (of_numbers(each) for each in (amounts, values) if each is not None)
     return combined(keys, items, *numbers, *stamps)
+
+
+def of_records(baskets: Baskets, attributes: Sequence[str]) -> Prints:
+    """Fingerprint each record by its items, their amounts and these attributes."""
+    members = of_texts(baskets.codes or baskets.items)[baskets.members]
+    if baskets.amounts is not None:
+        members *= np.where(baskets.amounts == 1, np.uint64(1), of_numbers(baskets.amounts))
+    sums = np.append(np.uint64(0), np.cumsum(members))[baskets.starts]
+    columns = (baskets.attributes[name] for name in attributes)
+    columns = (each.astype(float) if each.dtype.kind == "i" else each for each in columns)
+    described = (pd.util.hash_pandas_object(each, index=False).to_numpy() for each in columns)
+    return combined(np.diff(sums) + ODD, *described)
 
 
 def of_ids(ids: pa.Array, key: Sequence[str], dates: DateParser) -> Prints:
@@ -58,19 +71,22 @@ def of_ids(ids: pa.Array, key: Sequence[str], dates: DateParser) -> Prints:
 
 
 def of_cells(name: str, texts: pa.Array, dates: DateParser) -> Prints:
-    """Fingerprint a column's texts, and dates by their value, which another file may write in another way."""
+    """Fingerprint a column's texts. Dates and numbers count by their value, which files write in several ways."""
     with contextlib.suppress(InvalidError):
-        if parsed := dates(name, texts):
-            return pd.util.hash_array(parsed.values.to_numpy("datetime64[s]"))
+        # One cell rules out most columns, and far sooner.
+        if dates(name, texts.filter(~missing(texts))[:1]) and (parsed := dates(name, texts)):
+            return _hashed(parsed.values.to_numpy("datetime64[s]"))
+    if pc.any(is_grouped := pc.match_substring_regex(texts, _GROUPED)).as_py():
+        texts = pc.if_else(is_grouped, pc.replace_substring_regex(texts, r"\D", ""), texts)
     return of_texts(texts)
 
 
 def of_texts(texts: pa.Array | Sequence[str]) -> Prints:
-    return pd.util.hash_array(np.array(texts, object), categorize=False)
+    return _hashed(np.array(texts, object))
 
 
 def of_numbers(numbers: Floats) -> Prints:
-    return pd.util.hash_array(np.round(numbers, _DECIMALS) + 0.0)  # adding 0 turns -0 into 0
+    return _hashed(np.round(numbers, _DECIMALS) + 0.0)  # adding 0 turns -0 into 0
 
 
 def combined(first: Prints, *others: Prints) -> Prints:
@@ -79,3 +95,7 @@ def combined(first: Prints, *others: Prints) -> Prints:
         prints *= ODD
         prints += other
     return prints
+
+
+def _hashed(cells: NDArray[np.generic]) -> Prints:
+    return np.asarray(pd.util.hash_array(cells, categorize=False))
