@@ -76,7 +76,7 @@ def _lists(
     """The name, the code and the offers of each product that was sold, or of each customer."""
     labels, stats, running = offering.model.labels, offering.model.stats, budget.current()
     if isinstance(asked, ItemOptions):
-        items = np.flatnonzero((stats.count > 0) & (asked.include_fees | ~stats.is_fee))
+        items = np.flatnonzero((stats.baskets > 0) & (asked.include_fees | ~stats.is_fee))
         running.begin("listing offers", len(items))
         for item in items.tolist():
             offers = offering.with_basket(np.array([item]), eligible, asked)

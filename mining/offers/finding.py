@@ -47,7 +47,7 @@ class NameFinder:
 
     def __init__(self, model: OfferModel) -> None:
         self._labels = labels = model.labels
-        self._sales, self._variety = model.stats.count, np.diff(model.habits.starts)
+        self._sales, self._variety = model.stats.baskets, np.diff(model.habits.starts)
         names = [labels.items, labels.codes] if labels.codes else [labels.items]
         self._items = _Index(names, np.where(model.stats.is_fee, 0, self._sales))
         self._customers = _Index([labels.customers], self._variety[: len(labels.customers)])

@@ -92,7 +92,8 @@ class RuleFitter:
         (target, together), weight = np.empty((2, quota.sum()), np.int32), np.empty(quota.sum(), np.float32)
         rules = ItemRules(np.zeros(items + 1, np.int64), target, weight, together)
         words = np.zeros(self._names.word.max(initial=0) + 1)
-        room = _Room(np.zeros(items), *np.zeros((2, items), np.int32), np.zeros(most, np.int32), words)
+        counts, met = np.zeros((2, items), np.int32)
+        room = _Room(np.zeros(items), counts, met, np.zeros(most, np.int32), words)
         _choose_rules(self._by_basket, self._by_item, self._names, weights, quota, room, rules, running.signals)
         running.check()
         size = rules.starts[-1]

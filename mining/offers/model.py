@@ -32,7 +32,7 @@ class ItemRules(NamedTuple):
 class ItemStats(NamedTuple):
     """What is known of each item."""
 
-    count: Ints  # of the baskets that hold it
+    baskets: Ints  # that hold it
     is_fee: Flags
     popularity: Floats  # its score when nothing is known of the basket
     doubt: Floats  # the share of `popularity` that it adds to other items' scores, which is high if it is rare
@@ -43,7 +43,7 @@ class Habits(NamedTuple):
 
     starts: Ints
     item: Ints
-    count: Ints  # of their baskets that hold it
+    baskets: Ints  # of theirs that hold it
     first: Floats  # the time of the first of those
     last: Floats
     taste: Floats  # its share of what the customer buys, lately

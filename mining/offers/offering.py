@@ -97,14 +97,12 @@ class Offering:
 
     def numbers(self, names: Iterable[str], unmatched: list[str]) -> Ints:
         """The items with these names or codes, each once. Case matters only where it tells two apart."""
-        found = {}
-        for name in dict.fromkeys(names):
+        found = {name: self._items.get(name) for name in names}
+        for name in [name for name, number in found.items() if number is None]:
             text = normalize_text(name)
-            if (number := self._items.get(text, self._items_in_any_case.get(text.casefold()))) is None:
-                unmatched.append(name)
-            else:
-                found[number] = None
-        return np.array(list(found), np.int64)
+            found[name] = self._items.get(text, self._items_in_any_case.get(text.casefold()))
+        unmatched += [name for name, number in found.items() if number is None]
+        return np.array([number for number in dict.fromkeys(found.values()) if number is not None], np.int64)
 
     def fees_left_out(self, eligible: Flags) -> list[str]:
         return [self.model.labels.items[fee] for fee in self._fees[~eligible[self._fees]][:_MOST_FEES_LISTED].tolist()]
@@ -124,7 +122,7 @@ class Offering:
     @cached_property
     def _items_in_any_case(self) -> dict[str, int]:
         """Of several that differ only in case, the most sold."""
-        by_sales = sorted(self._items.items(), key=lambda entry: self.model.stats.count.item(entry[1]))
+        by_sales = sorted(self._items.items(), key=lambda entry: self.model.stats.baskets.item(entry[1]))
         return {text.casefold(): number for text, number in by_sales}
 
     @cached_property

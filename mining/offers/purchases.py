@@ -44,7 +44,7 @@ class Purchases:
 
     @cached_property
     def sizes(self) -> Ints:
-        return np.diff(self.matrix.indptr)
+        return np.asarray(np.diff(self.matrix.indptr))
 
     @cached_property
     def counts(self) -> Ints:

@@ -39,7 +39,7 @@ def explained(model: OfferModel, rules: ItemRules, scores: Scores, items: Ints) 
 def bought_again(model: OfferModel, row: int) -> Offer:
     """The offer of an item that a customer has bought before: this row of the model's habits."""
     habits, unit = model.habits, model.labels.unit
-    count, chance, last = habits.count.item(row), habits.chance.item(row), habits.last.item(row)
+    count, chance, last = habits.baskets.item(row), habits.chance.item(row), habits.last.item(row)
     every, ago = (last - habits.first.item(row)) / (count - 1) if count > 1 else None, model.labels.end - last
     text = f"bought once, {_ago(ago, unit)}"
     if count > 1:
@@ -67,8 +67,8 @@ def _offer(model: OfferModel, item: int, score: float, because: list[OfferReason
 
 
 def _rule(model: OfferModel, source: int, item: int, count: int, weight: float) -> OfferReason:
-    name, baskets, holders = model.labels.items[source], model.labels.baskets, model.stats.count.item(source)
-    lift = count / holders * baskets / model.stats.count.item(item)
+    name, baskets, holders = model.labels.items[source], model.labels.baskets, model.stats.baskets.item(source)
+    lift = count / holders * baskets / model.stats.baskets.item(item)
     return {
         "kind": "rule",
         "weight": weight,
@@ -82,7 +82,7 @@ def _rule(model: OfferModel, source: int, item: int, count: int, weight: float) 
 
 
 def _popular(model: OfferModel, item: int, weight: float) -> OfferReason:
-    count, baskets = model.stats.count.item(item), model.labels.baskets
+    count, baskets = model.stats.baskets.item(item), model.labels.baskets
     text = f"in {count:,} of all {baskets:,} baskets"
     return {"kind": "popular", "weight": weight, "text": text, "count": count, "support": count / baskets}
 

@@ -64,7 +64,7 @@ def taste_votes(customer: int, habits: Habits, rules: ItemRules) -> Votes:
 
 def pull_of(votes: Votes, stats: ItemStats) -> Floats:
     """How far the votes speak for each item: 1 if not at all."""
-    return np.asarray(1 + _summed(votes, len(stats.count)) / (stats.popularity + 1e-9), np.float64)
+    return np.asarray(1 + _summed(votes, len(stats.baskets)) / (stats.popularity + 1e-9), np.float64)
 
 
 def new_to(customer: int, habits: Habits, novelty: Novelty, rules: ItemRules, stats: ItemStats) -> Scores:
