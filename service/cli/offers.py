@@ -22,10 +22,11 @@ from service.cli.schema_options import SchemaCommand, given_options
 from service.cli.terminal import note, run_with_progress, say, say_json, say_table
 
 if TYPE_CHECKING:
-    from mining import Result
+    from mining import Baskets, Result
     from mining.offers.answers import Offers
 
 _FEES_NAMED = 5
+_HOW_TO_ASK = "--item and --customer name columns. Put products after the FILE, and a customer after --for-customer."
 
 
 def _offer_schemas() -> list[dict[str, Any]]:
@@ -61,7 +62,8 @@ def offers(
     keywords = given_options(options)
     reading = reading_options(keywords)
     asked = validated(ItemOptions, keywords) if for_customer is None else validated(CustomerOptions, keywords)
-    baskets = read_file(file, reading, output)
+    may_be_misplaced = not items and for_customer is None and not reading.keys().isdisjoint({"item", "customer"})
+    baskets = (_read_by_column_names if may_be_misplaced else read_file)(file, reading, output)
     offering = Offering(run_with_progress(lambda: fit_model(baskets, with_customers=for_customer is not None)))
     if isinstance(asked, ItemOptions):
         if not offering.numbers(items, []).size:
@@ -79,6 +81,21 @@ def offers(
         say_json(answer)
     else:
         _say_offers(answer)
+
+
+def _read_by_column_names(file: Path, reading: Mapping[str, Any], output: Path | None) -> "Baskets":
+    """Read the baskets, unless `--item` or `--customer` seems to hold the question, as it would over HTTP."""
+    from lockedroom.errors import InvalidError
+
+    try:
+        baskets = read_file(file, reading, output)
+    except InvalidError as error:
+        if error.code != "missing_column":
+            raise
+        raise InvalidError(f"{error.detail} {_HOW_TO_ASK}", code=error.code, **error.facts) from error
+    if "title_rows" in baskets.reading["dropped"]:  # the first line with that value was taken for the header
+        raise click.UsageError(_HOW_TO_ASK)
+    return baskets
 
 
 def _as_rows(answer: "Offers") -> "Result":

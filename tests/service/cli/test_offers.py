@@ -41,6 +41,9 @@ def test_a_customers_offers_are_the_librarys(command, recommender):
         (["offers", "--for-customer", "nobody"], "no customer 'nobody'"),
         (["offers", FILTERS, "--for-customer", "C151"], "not both"),
         (["offers", FILTERS, "--mode", "again"], "'likely' or 'distinctive'"),
+        (["offers", "--item", "Shortbread"], "Put products after the FILE"),
+        (["offers", "--customer", "C151"], "a customer after --for-customer"),
+        (["offers", "--customer", "nobody"], "a customer after --for-customer"),
         (["audience"], "Name the PRODUCT"),
     ],
 )
@@ -48,6 +51,11 @@ def test_a_mistake_is_named(command, arguments, message):
     result = command(arguments[0], ORDERS, *arguments[1:])
     assert result.exit_code
     assert message in result.stderr
+
+
+def test_the_best_sellers_may_be_asked_for_with_the_columns_named(command, recommender):
+    printed = command("offers", ORDERS, "--item", "Product", "--customer", "Customer", "--json").stdout
+    assert json.loads(printed) == recommender.recommend([])
 
 
 def test_lists_are_printed_and_written(command, orders, tmp_path):

@@ -109,12 +109,14 @@ def test_a_data_set_grows_and_its_names_stay_text(page, expect, offers):
     expect(offers).to_have_text([HOSTILE])
     enter(page, BUYER)
     expect(page.locator("#offer-list ul li").first).to_contain_text("Bought 7 times")
+    page.get_by_label("Bought before").check()
 
     page.get_by_text("Add next week").click()
     drop(page, [HEADER, *orders([13, 14]), *orders([15, 16, 17], ["tea", "jam"])], "<b>more.csv", "lines")
     expect(page.locator("#growth")).to_contain_text("With “<b>more.csv”, the offers now come from 17 baskets.")
     expect(page.locator("#growth")).to_contain_text("Lines added: 6. New baskets: 3. New items: 1.")
-    expect(offers).to_have_count(0)
+    expect(page.locator("#offer-list")).to_contain_text("Bought 9 times")
+    expect(page.get_by_label("Bought before")).to_be_checked()
     enter(page, "jam")
     expect(page.locator("#offer-list")).to_contain_text("In 3 of the 3 baskets with jam")
 

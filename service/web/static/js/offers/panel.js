@@ -26,15 +26,16 @@ let question = [];
 /** Whether the page chose the question. What the user chooses then takes its place. */
 let isExample = false;
 
-/** @param {Dataset | null} chosen */
+/** @param {Dataset | null} chosen If it adds lines to the one in use, the question is asked again. */
 export function offerFrom(chosen) {
+  const hasGrown = dataset !== null && chosen?.extends === dataset.id;
   dataset = chosen;
   panel.hidden = !chosen;
   box.use(chosen);
   offerLabels(chosen);
   fill(examples);
-  form.reset();
-  ask([]);
+  if (!hasGrown) form.reset();
+  ask(hasGrown ? question : [], isExample);
   [lists, evaluation, growth].forEach(empty);
   foldOf(evaluation).open = false;
   part("#no-customers").hidden = !chosen || hasCustomers(chosen);

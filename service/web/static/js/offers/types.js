@@ -3,6 +3,7 @@
 /**
  * @typedef {object} Dataset
  * @property {string} id
+ * @property {string | null} [extends] The id of the data set that it adds lines to.
  * @property {number} baskets
  * @property {Record<string, string | string[] | null>} [columns]
  * @property {string[]} warnings
