@@ -88,14 +88,11 @@ def _read_by_column_names(file: Path, reading: Mapping[str, Any], output: Path |
     from lockedroom.errors import InvalidError
 
     try:
-        baskets = read_file(file, reading, output)
+        return read_file(file, reading, output)
     except InvalidError as error:
         if error.code != "missing_column":
             raise
         raise InvalidError(f"{error.detail} {_HOW_TO_ASK}", code=error.code, **error.facts) from error
-    if "title_rows" in baskets.reading["dropped"]:  # the first line with that value was taken for the header
-        raise click.UsageError(_HOW_TO_ASK)
-    return baskets
 
 
 def _as_rows(answer: "Offers") -> "Result":

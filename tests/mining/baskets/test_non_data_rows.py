@@ -2,6 +2,8 @@
 
 import pytest
 
+from mining import read_baskets
+from tests.errors import raises
 from tests.mining.baskets.conftest import contents, read
 
 SETS = [{"tea", "jam"}, {"tea"}, {"jam", "oil"}, {"tea", "oil"}]
@@ -142,3 +144,10 @@ def test_an_amount_is_known_by_its_unit(name):
 )
 def test_an_uncertain_reading_is_warned_of(text, says):
     assert says in " ".join(read(text).warnings)
+
+
+@pytest.mark.parametrize("options", [{"item": "jam"}, {"customer": "bob"}])
+def test_a_value_that_is_given_as_a_column_does_not_make_its_line_the_header(options):
+    sales = b"order,customer,product,quantity\n1,ann,tea,2\n1,ann,ale,1\n2,bob,jam,1\n2,bob,tea,3\n3,ann,ale,1\n"
+    with raises("missing_column", "'order', 'customer'"):
+        read_baskets(sales, **options)

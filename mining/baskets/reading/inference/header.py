@@ -94,8 +94,19 @@ def _sample_with_header(sheet: Sheet, rows: Rows, header: int) -> TableSample:
 def _named_header(rows: Rows, options: ReadingOptions) -> int | None:
     """Find the first row that holds the most of the columns that the options name."""
     wanted = [name for names in options.named_columns().values() for name in names if not name.isdecimal()]
-    found = [(sum(bool(positions(row, name)) for name in wanted), len(row) > 1) for row in rows[:_TITLE_ROWS]]
+    found = [
+        (0 if _is_data(rows, index) else sum(bool(positions(row, name)) for name in wanted), len(row) > 1)
+        for index, row in enumerate(rows[:_TITLE_ROWS])
+    ]
     return found.index(max(found)) if max(found)[0] else None
+
+
+def _is_data(rows: Rows, index: int) -> bool:
+    """Whether a row below another as wide has numbers or dates just where the next has, as a line of sales does."""
+    if not 0 < index < len(rows) - 1 or len(rows[index - 1]) != len(rows[index]):
+        return False
+    own, below = ([kind_of(cell) in ("name", "code", "blank") for cell in row] for row in rows[index : index + 2])
+    return own == below and not all(own)
 
 
 def _likeliest_header(sheet: Sheet, rows: Rows, first: int) -> tuple[int, int]:
