@@ -11,11 +11,14 @@ from lockedroom.computation import TimeLimit, computation
 from mining.baskets.selection import ExcludeItems, ItemName, Level, Where
 from mining.offers.answers import CustomerMode, CustomerOptions
 from mining.offers.fitting import fit_model
-from mining.offers.offering import Offering
+from mining.offers.offering import Offering, no_customers
+from mining.offers.purchases import has_customers
 from mining.offers.reasons import main_reason
+from mining.offers.scoring import chances_of, shortlist_of
 from mining.results import Rows
 from mining.schemas import AudienceResult
 from mining.selected_baskets import SelectedBaskets
+from mining.top_n import best_of
 
 _COLUMNS = pa.schema(
     {"customer": pa.string(), "score": pa.float64(), "kind": pa.string(), "count": pa.int32(), "reason": pa.string()}
@@ -43,16 +46,21 @@ def audience(
     """
     selected = SelectedBaskets.of(baskets, where, exclude_items, level)
     [number] = selected.numbers([item], "item")
-    offering, running = Offering(fit_model(selected.baskets)), budget.current()
-    offering.check_customers()
-    labels, only, asked = offering.model.labels, np.arange(len(selected.names)) == number, CustomerOptions(mode=mode)
-    running.begin("ranking customers", len(labels.customers))
-    rows = []
-    for customer, name in enumerate(labels.customers):
-        for offer in offering.next_for(customer, only, asked):
-            rows.append({"customer": name, "score": offer["score"], **main_reason(offer)})
+    if not has_customers(selected.baskets):
+        raise no_customers()
+    model, running = fit_model(selected.baskets), budget.current()
+    offering, labels, (chances, has_bought) = Offering(model), model.labels, chances_of(number, model)
+    if mode != "mixed":
+        chances *= has_bought == (mode == "again")
+    by_name = np.array(sorted(range(len(chances)), key=labels.customers.__getitem__), int)
+    only, asked = np.arange(len(selected.names)) == number, CustomerOptions(limit=1)
+    best, shortlist, rows = by_name[best_of(chances[by_name], limit)], shortlist_of(model.novelty.of_item, only, 1), []
+    running.begin("explaining the offers", len(best))
+    for customer in best.tolist():
+        [offer] = offering.next_for(customer, only, asked, shortlist)
+        rows.append({"customer": labels.customers[customer], "score": offer["score"], **main_reason(offer)})
         running.advance()
         running.check()
     table = pa.RecordBatch.from_pylist(rows, _COLUMNS).sort_by([("score", "descending"), ("customer", "ascending")])
     named = {"item": labels.items[number], "code": (labels.codes or labels.items)[number]}
-    return Rows(table.slice(0, limit), {**named, "customers": len(rows), **selected.figures()})
+    return Rows(table, {**named, "customers": int(np.count_nonzero(chances)), **selected.figures()})

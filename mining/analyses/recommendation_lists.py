@@ -1,6 +1,7 @@
 """`recommendation_lists`: the offers for every item or every customer, as one table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -14,12 +15,15 @@ from mining import options
 from mining.baskets.selection import ExcludeItems, Level, Where
 from mining.offers.answers import CustomerOptions, IncludeFees, ItemOptions, Limit, Offer
 from mining.offers.fitting import fit_model
-from mining.offers.offering import Offering
+from mining.offers.offering import Offering, no_customers
+from mining.offers.purchases import has_customers
 from mining.offers.reasons import main_reason
+from mining.offers.scoring import shortlist_of
 from mining.results import Rows
 from mining.schemas import RecommendationListsResult
 from mining.selected_baskets import SelectedBaskets
 
+_ROWS_A_BATCH = 2000
 _TEXT = pa.string()
 _COLUMNS = pa.schema(
     {"given": _TEXT, "given_code": _TEXT, "rank": pa.int32(), "item": _TEXT, "code": _TEXT}
@@ -56,18 +60,19 @@ def recommendation_lists(
     asked = {"limit": limit, "among": among, "include_fees": include_fees} | ({"mode": mode} if mode else {})
     checked = validated(ItemOptions, asked) if for_ == "items" else validated(CustomerOptions, asked)
     selected = SelectedBaskets.of(baskets, where, exclude_items, level)
+    if for_ == "customers" and not has_customers(selected.baskets):
+        raise no_customers()
     offering, unmatched = Offering(fit_model(selected.baskets, with_customers=for_ == "customers")), list[str]()
-    eligible, batches, rows = offering.eligible(checked, unmatched), [], 0
-    for name, code, offers in _lists(offering, eligible, checked):
-        if (rows := rows + len(offers)) > max_rows:
+    eligible, lists, rows = offering.eligible(checked, unmatched), 0, 0
+    batches, each = [offer_rows([])], _lists(offering, eligible, checked)
+    while some := list(islice(each, _ROWS_A_BATCH // limit)):
+        batches.append(offer_rows(some))
+        lists, rows = lists + sum(bool(offers) for *_, offers in some), rows + len(batches[-1])
+        if rows > max_rows:
             raise TooLargeError(f"The lists have more than {max_rows:,} rows. Lower limit.", code="too_many_rows")
-        if offers:
-            batches.append(offer_rows(name, code, offers))
-    table = pa.concat_batches([pa.RecordBatch.from_pylist([], _COLUMNS), *batches])
+    table = pa.concat_batches(batches)
     warnings = [f"{len(unmatched):,} of the items in among are not among those analysed."] if unmatched else []
-    return Rows(
-        table, {"lists": len(batches), "fees": offering.fees_left_out(eligible), **selected.figures()}, warnings
-    )
+    return Rows(table, {"lists": lists, "fees": offering.fees_left_out(eligible), **selected.figures()}, warnings)
 
 
 def _lists(
@@ -77,25 +82,27 @@ def _lists(
     labels, stats, running = offering.model.labels, offering.model.stats, budget.current()
     if isinstance(asked, ItemOptions):
         items = np.flatnonzero((stats.baskets > 0) & (asked.include_fees | ~stats.is_fee))
+        shortlist = shortlist_of(stats.popularity, eligible, asked.limit)
         running.begin("listing offers", len(items))
         for item in items.tolist():
-            offers = offering.with_basket(np.array([item]), eligible, asked)
+            offers = offering.with_basket(np.array([item]), eligible, asked, shortlist)
             yield labels.items[item], (labels.codes or labels.items)[item], offers
             running.advance()
             running.check()
     else:
-        offering.check_customers()
+        shortlist = shortlist_of(offering.model.novelty.of_item, eligible, asked.limit)
         running.begin("listing offers", len(labels.customers))
         for customer, name in sorted(enumerate(labels.customers), key=lambda entry: entry[1]):
-            yield name, name, offering.next_for(customer, eligible, asked)
+            yield name, name, offering.next_for(customer, eligible, asked, shortlist)
             running.advance()
             running.check()
 
 
-def offer_rows(name: str, code: str, offers: list[Offer]) -> pa.RecordBatch:
-    """A row for each offer in the list of one item or customer."""
+def offer_rows(lists: Iterable[tuple[str, str, list[Offer]]]) -> pa.RecordBatch:
+    """A row for each offer in these lists, which each follow the name and code of an item or customer."""
     rows = [
         {"given": name, "given_code": code, "rank": rank, **offer, **main_reason(offer)}
+        for name, code, offers in lists
         for rank, offer in enumerate(offers, 1)
     ]
     return pa.RecordBatch.from_pylist(rows, _COLUMNS)

@@ -14,6 +14,7 @@ from mining.offers.holdout import Case, last_baskets, last_tenth, measure
 from mining.offers.offering import Offering
 from mining.offers.purchases import Purchases, has_customers
 from mining.offers.scoring import likely_with, rows_of
+from mining.top_n import TOP, best_of
 
 OURS = "Lockedroom"
 
@@ -31,7 +32,7 @@ class Contest(NamedTuple):
 
     def figures(self, scorer: Scorer) -> Floats:
         """NDCG@10 and Recall@10, in a row for each case."""
-        return measure(lambda given: np.where(self.barred(given), 0, scorer(given)), self.cases)
+        return measure(lambda given: best_of(np.where(self.barred(given), 0, scorer(given)), TOP), self.cases)
 
 
 def contests(baskets: Baskets, purchases: Purchases, is_fee: Flags, most: int) -> Iterator[Contest]:

@@ -95,6 +95,6 @@ class Histories:
 
     def _spending(self) -> Floats:
         """What the customer spends on the item, beside the other lines of the same baskets."""
-        own, money = self._own, self._own.matrix.data.clip(0)
+        own, money = self._own, self._own.matrix.data
         usual = np.bincount(self._basket, money, len(own)) / own.sizes
         return self._by_pair(np.log((money + 1e-9) / (usual[self._basket] + 1e-9) + 0.01)) / self._count

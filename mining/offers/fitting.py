@@ -30,6 +30,10 @@ class BasketScorer:
         self.fitter = RuleFitter(purchases, names)
         self.stats = self.fitter.stats(self.weighing, is_fee)
 
+    @property
+    def nbytes(self) -> int:
+        return self.fitter.nbytes + sum(each.nbytes for each in self.stats)
+
     def scores(self, basket: Ints) -> Floats:
         return likely_with(basket, self.fitter.likely(self.weighing, basket), self.stats).total
 
@@ -42,6 +46,11 @@ def basket_scorer(baskets: Baskets) -> BasketScorer:
     if (scorer := _scorers.get(baskets)) is None:
         scorer = _scorers[baskets] = BasketScorer(Purchases.of(baskets), Names.of(baskets), fees_among(baskets))
     return scorer
+
+
+def scorer_bytes(baskets: Baskets) -> int:
+    """The memory of the scorer that is kept beside the data set, if there is one."""
+    return _scorers[baskets].nbytes if baskets in _scorers else 0
 
 
 def fit_model(

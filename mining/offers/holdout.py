@@ -8,7 +8,7 @@ import numpy as np
 from lockedroom import budget
 from lockedroom.arrays import Flags, Floats, Ints
 from mining.offers.purchases import NOBODY, Purchases
-from mining.top_n import TOP, best_of, ndcg
+from mining.top_n import ndcg
 
 _KNOWN_SHARE = 0.9
 _LARGEST_BASKET = 50
@@ -52,11 +52,11 @@ def last_baskets(purchases: Purchases, least: int, most: int, seed: int = 0) -> 
     return Holdout(purchases.only(np.delete(np.arange(len(purchases)), last)), cases)
 
 
-def measure(score: Callable[[Ints], Floats], cases: Sequence[Case]) -> Floats:
-    """NDCG@10 and Recall@10, in a row for each case. `score` gives 0 to what must not be offered."""
+def measure(rank: Callable[[Ints], Ints], cases: Sequence[Case]) -> Floats:
+    """NDCG@10 and Recall@10, in a row for each case. `rank` gives the best ten items."""
     figures, running = np.empty((len(cases), 2)), budget.current()
     for row, (given, wanted) in enumerate(cases):
         running.check()
-        ranking = best_of(score(given), TOP)
+        ranking = rank(given)
         figures[row] = ndcg(ranking, wanted), (ranking[:, None] == wanted).sum() / len(wanted)
     return figures

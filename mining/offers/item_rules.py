@@ -16,6 +16,7 @@ from mining.top_n import keep_if_among_best
 LIKELY_RULES = 200  # that an item keeps
 DISTINCTIVE_RULES = 50
 
+_GIANT = 5000  # items in a basket
 _FEW_BASKETS = 10  # a distinctive rule that rests on these has half of its weight
 
 
@@ -59,6 +60,12 @@ class RuleFitter:
         self._by_basket, self._by_item = Rows.of(purchases.matrix), Rows.of(purchases.matrix.tocsc())
         # What is in one basket only is no pattern, and would show that basket to whoever asks; unless all items are.
         self._min_count = 2 if purchases.counts.max(initial=0) > 1 else 1
+
+    @property
+    def nbytes(self) -> int:
+        matrix, purchases = self.purchases.matrix, self.purchases
+        held = matrix.data, matrix.indices, matrix.indptr, purchases.time, purchases.customer, purchases.age
+        return sum(each.nbytes for each in (*held, *self._names, *self._by_basket, *self._by_item))
 
     def stats(self, weighing: Weighing, is_fee: Flags) -> ItemStats:
         weights, held = self._weighed(weighing)
@@ -136,15 +143,35 @@ def _choose_rules(
 @step
 def _count_partners(by_basket: Rows, by_item: Rows, item: int, of_basket: Floats, room: _Room) -> int:
     """Count and weigh the baskets that hold the item with each other one. Returns how many others it has met."""
-    met = 0
-    for basket in by_item.members[by_item.starts[item] : by_item.starts[item + 1]]:
-        for other in by_basket.members[by_basket.starts[basket] : by_basket.starts[basket + 1]]:
-            if not room.together[other]:
-                room.met[met] = other
-                met += 1
-            room.together[other] += 1
-            room.weight[other] += of_basket[basket]
+    met, baskets = 0, by_item.members[by_item.starts[item] : by_item.starts[item + 1]]
+    # A rule needs a second basket, so in one giant it is enough to look up the items that the others hold.
+    giant, size = -1, _GIANT
+    for basket in baskets:
+        if by_basket.starts[basket + 1] - by_basket.starts[basket] > size:
+            giant, size = basket, by_basket.starts[basket + 1] - by_basket.starts[basket]
+    for basket in baskets:
+        if basket != giant:
+            for other in by_basket.members[by_basket.starts[basket] : by_basket.starts[basket + 1]]:
+                if not room.together[other]:
+                    room.met[met] = other
+                    met += 1
+                room.together[other] += 1
+                room.weight[other] += of_basket[basket]
+    if giant >= 0:
+        for other in room.met[:met]:
+            if _holds(by_item, other, giant):
+                room.together[other] += 1
+                room.weight[other] += of_basket[giant]
     return met
+
+
+@step
+def _holds(rows: Rows, row: int, member: int) -> bool:
+    low, high = rows.starts[row], rows.starts[row + 1] - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if rows.members[middle] < member else (low, middle)
+    return bool(rows.members[low] == member)
 
 
 @step

@@ -1,8 +1,10 @@
 """The fitted model of a data set, and its file, which holds plain arrays in a zip and no pickle."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
+
+import numpy as np
 
 from lockedroom.arrays import Flags, Floats, Ints
 from lockedroom.errors import MalformedError
@@ -27,6 +29,10 @@ class ItemRules(NamedTuple):
     target: Ints
     weight: Floats
     together: Ints  # baskets that hold both
+
+    def with_min_count(self, least: int) -> "ItemRules":
+        kept = np.flatnonzero(self.together >= least)
+        return ItemRules(kept.searchsorted(self.starts), self.target[kept], self.weight[kept], self.together[kept])
 
 
 class ItemStats(NamedTuple):
@@ -81,6 +87,12 @@ class OfferModel:
     distinctive: ItemRules
     habits: Habits
     novelty: Novelty
+
+    def with_min_count(self, least: int) -> Self:
+        """The model without the rules and the best sellers that rest on fewer baskets."""
+        stats = self.stats._replace(popularity=self.stats.popularity * (self.stats.baskets >= least))
+        likely, distinctive = (rules.with_min_count(least) for rules in (self.likely, self.distinctive))
+        return replace(self, stats=stats, likely=likely, distinctive=distinctive)
 
     def save(self, path: Path) -> None:
         header = {"format": FORMAT_VERSION, "labels": vars(self.labels), "weighing": asdict(self.weighing)}

@@ -61,7 +61,7 @@ def _fit_new(
     random, examples = np.random.default_rng(0), [np.zeros((5, 0))]
     for [customer], wanted in holdout.cases:
         budget.current().check()
-        pull, is_new = pull_of(taste_votes(customer, habits, rules), stats), stats.baskets > 0
+        pull, is_new = pull_of(taste_votes(customer, habits, rules), stats.popularity), stats.baskets > 0
         is_new[habits.item[rows_of(habits, customer)]] = False
         likelihood = pull * stats.popularity
         drawn = np.minimum(_UNBOUGHT / 2 * (likelihood / likelihood.sum() + 1 / len(pull)), 1)

@@ -1,5 +1,6 @@
 """Answers requests for offers from a fitted model: finds the names, scores, filters and explains."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from mining.offers.answers import CustomerOptions, ItemOptions, Offer, Offers, O
 from mining.offers.finding import NameFinder
 from mining.offers.model import OfferModel
 from mining.offers.reasons import bought_again, explained
-from mining.offers.scoring import Scores
+from mining.offers.scoring import Shortlist
 from mining.tables.cells import normalize_text
 from mining.top_n import best_of
 
@@ -24,6 +25,11 @@ def no_customers() -> InvalidError:
         "This data set does not say who bought each basket, and when. Read it with customer and time.",
         code="no_customers",
     )
+
+
+def _as_whole_number(name: str) -> str:
+    """A file may have 17850.0, which is read as 17850."""
+    return re.sub(r"^(\d+)\.0$", r"\1", name)
 
 
 class Offering:
@@ -44,7 +50,7 @@ class Offering:
     def for_customer(self, name: str, options: CustomerOptions) -> Offers:
         """What this customer buys next. One who is unknown gets the best sellers, which are all new to them."""
         self.check_customers()
-        customer = self._customers.get(normalize_text(name))
+        customer = self._customers.get(text := normalize_text(name), self._customers.get(_as_whole_number(text)))
         unmatched = [name] if customer is None else []
         eligible = self.eligible(options, unmatched)
         if customer is not None:
@@ -52,32 +58,36 @@ class Offering:
         best_sellers = self.with_basket(np.zeros(0, int), eligible, ItemOptions(limit=options.limit))
         return self._answer([] if options.mode == "again" else best_sellers, eligible, unmatched)
 
-    def with_basket(self, basket: Ints, eligible: Flags, options: ItemOptions) -> list[Offer]:
+    def with_basket(
+        self, basket: Ints, eligible: Flags, options: ItemOptions, shortlist: Shortlist | None = None
+    ) -> list[Offer]:
         model = self.model
         if options.mode == "likely":
-            rules, scores = model.likely, scoring.likely_with(basket, model.likely, model.stats)
+            rules, scores = model.likely, scoring.likely_with(basket, model.likely, model.stats, shortlist)
         else:
-            rules, scores = model.distinctive, scoring.distinctive_of(basket, model.distinctive)
-        return explained(model, rules, scores, best_of(scores.total * eligible, options.limit))
+            rules, scores = model.distinctive, scoring.distinctive_of(basket, model.distinctive, shortlist)
+        return explained(model, rules, scores, scores.best(eligible, options.limit))
 
-    def next_for(self, customer: int, eligible: Flags, options: CustomerOptions) -> list[Offer]:
+    def next_for(
+        self, customer: int, eligible: Flags, options: CustomerOptions, shortlist: Shortlist | None = None
+    ) -> list[Offer]:
         model, rows = self.model, scoring.rows_of(self.model.habits, customer)
         offers = []
         if options.mode != "new":
             best = best_of(model.habits.chance[rows] * eligible[model.habits.item[rows]], options.limit)
             offers += [bought_again(model, rows.start + row) for row in best.tolist()]
         if options.mode != "again":
-            scores, least = self.new_to(customer), offers[-1]["score"] if len(offers) == options.limit else 0
-            new = best_of(scores.total * eligible, options.limit)
+            scores = scoring.new_to(customer, model, shortlist)
+            new, least = (
+                scores.best(eligible, options.limit),
+                offers[-1]["score"] if len(offers) == options.limit else 0,
+            )
             offers += explained(model, model.likely, scores, new[scores.total[new] > least])
         return sorted(offers, key=lambda offer: -offer["score"])[: options.limit]
 
-    def new_to(self, customer: int) -> Scores:
-        return scoring.new_to(customer, self.model.habits, self.model.novelty, self.model.likely, self.model.stats)
-
     def chances(self, customer: int) -> Floats:
         """For every item, the chance that it is in the customer's next basket."""
-        habits, chances = self.model.habits, self.new_to(customer).total
+        habits, chances = self.model.habits, scoring.new_to(customer, self.model).total
         rows = scoring.rows_of(habits, customer)
         chances[habits.item[rows]] = habits.chance[rows]
         return chances
@@ -100,7 +110,9 @@ class Offering:
         found = {name: self._items.get(name) for name in names}
         for name in [name for name, number in found.items() if number is None]:
             text = normalize_text(name)
-            found[name] = self._items.get(text, self._items_in_any_case.get(text.casefold()))
+            found[name] = self._items.get(
+                text, self._items_in_any_case.get(text.casefold(), self._items.get(_as_whole_number(text)))
+            )
         unmatched += [name for name, number in found.items() if number is None]
         return np.array([number for number in dict.fromkeys(found.values()) if number is not None], np.int64)
 

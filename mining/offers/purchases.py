@@ -13,6 +13,7 @@ from mining.baskets.data import Baskets
 
 NOBODY = -1
 
+_MOST_MONEY = 1e30  # which a float32 holds
 _SMALL_BASKET = 5  # items; a larger basket weighs less, in proportion
 _LASTING_SHARE = 0.1  # of a basket's weight, which no age takes away
 
@@ -21,13 +22,13 @@ _LASTING_SHARE = 0.1  # of a basket's weight, which no age takes away
 class Purchases:
     """Baskets with their times and customers. Without times, all are 0, and the order is a fixed random one."""
 
-    matrix: sparse.csr_array  # each line's money, or 1
+    matrix: sparse.csr_array  # each line's money, which is never negative, or 1
     time: Floats  # from the first basket's: in days for dates
     customer: Ints
 
     @classmethod
     def of(cls, baskets: Baskets) -> Self:
-        money = np.ones(len(baskets.members)) if baskets.values is None else baskets.values
+        money = np.ones(len(baskets.members)) if baskets.values is None else baskets.values.clip(0, _MOST_MONEY)
         shape = len(baskets), len(baskets.items)
         matrix = sparse.csr_array((money.astype(np.float32), baskets.members, baskets.starts), shape)
         time, customers = _times(column_of(baskets, "time"), len(baskets)), column_of(baskets, "customer")

@@ -15,17 +15,17 @@ _weight = itemgetter("weight")
 _SPANS = (("year", 365.25, 730), ("month", 30.44, 70), ("week", 7, 14), ("day", 1, 0))  # in days, and used from
 
 
-def explained(model: OfferModel, rules: ItemRules, scores: Scores, items: Ints) -> list[Offer]:
-    """The offers of these items, whose scores came from the `rules` and from popularity."""
+def explained(model: OfferModel, rules: ItemRules, scores: Scores, places: Ints) -> list[Offer]:
+    """The offers of the items at these places in the scores, which came from the `rules` and from popularity."""
     votes, place = scores.votes, np.full(len(scores.total), -1, np.int32)
-    place[items] = np.arange(len(items))
+    place[places] = np.arange(len(places))
     rows = np.flatnonzero((place[votes.target] >= 0) & (votes.weight > 0))
     rows = rows[np.lexsort((-votes.weight[rows], place[votes.target[rows]]))]
-    voted = np.bincount(place[votes.target[rows]], votes.weight[rows], len(items)).tolist()
-    ends = place[votes.target[rows]].searchsorted(np.arange(len(items) + 1)).tolist()
+    voted = np.bincount(place[votes.target[rows]], votes.weight[rows], len(places)).tolist()
+    ends = place[votes.target[rows]].searchsorted(np.arange(len(places) + 1)).tolist()
     offers = []
-    for at, item in enumerate(items.tolist()):
-        total, popular = scores.total.item(item), scores.popular.item(item)
+    for at, item in enumerate(scores.items_at(places).tolist()):
+        total, popular = scores.total.item(places.item(at)), scores.popular.item(places.item(at))
         reasons = [_popular(model, item, popular)] if popular else []
         for row in rows[ends[at] : ends[at + 1]][: MAX_REASONS if total > popular else 0].tolist():
             weight = votes.weight.item(row) / voted[at] * (total - popular)

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from lockedroom.arrays import Flags, Floats
+from lockedroom.arrays import Flags, Floats, Ints
 from mining.offers.holdout import last_tenth, measure
 from mining.offers.item_rules import RuleFitter
 from mining.offers.model import Weighing
 from mining.offers.names import Names
 from mining.offers.purchases import Purchases
-from mining.offers.scoring import likely_with
+from mining.offers.scoring import likely_with, shortlist_of
+from mining.top_n import TOP
 
 _MOST_CASES, _LEAST_CASES = 2000, 50
 _STANDARD_ERRORS = 1  # that a gain must pass
@@ -30,10 +31,17 @@ def choose_weighing(purchases: Purchases, names: Names, is_fee: Flags) -> Weighi
     if len(cases) < _LEAST_CASES:
         return weighing
     fitter, given = RuleFitter(known, names), np.concatenate([case.given for case in cases])
+    is_product = ~is_fee
 
     def ndcgs(trial: Weighing) -> Floats:
         rules, stats = fitter.likely(trial, given), fitter.stats(trial, is_fee)
-        return measure(lambda basket: likely_with(basket, rules, stats).total * ~is_fee, cases)[:, 0]
+        shortlist = shortlist_of(stats.popularity, is_product, TOP)
+
+        def ranking(basket: Ints) -> Ints:
+            scores = likely_with(basket, rules, stats, shortlist)
+            return scores.items_at(scores.best(is_product, TOP))
+
+        return measure(ranking, cases)[:, 0]
 
     best = ndcgs(weighing)
     for name, values in _STEPS:

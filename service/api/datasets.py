@@ -87,7 +87,7 @@ def create_dataset(query: NewDataset, header: JobHeaders) -> Response:
     request.max_content_length = int(context().settings.max_upload_bytes)
     options = query.model_dump(mode="json", include=set(ReadingOptions.model_fields), exclude_unset=True)
     if query.extends is not None:
-        submission = _extension(query, storage.get(context().database, owner(), query.extends), options)
+        submission = _extension(query, query.extends, options)
     elif query.location is not None:
         if query.source or _has_body():
             raise InvalidError("location takes no file, and no from.", code="invalid_field")
@@ -132,16 +132,12 @@ def delete_dataset(path: DatasetPath) -> Response:
     return no_content()
 
 
-def _extension(query: NewDataset, old: datasets.DatasetRow, options: dict[str, Any]) -> Submission:
+def _extension(query: NewDataset, id_or_name: str, options: dict[str, Any]) -> Submission:
     if query.source or query.location is not None:
         raise InvalidError("extends takes a file, and no from or location.", code="invalid_field")
-    if "location" in old.description:
-        raise InvalidError(
-            "extends: Spark reads this data set in place. Add the files there, and make a new one from its location.",
-            code="not_extendable",
-        )
+    old = creation.extendable(context().database, owner(), id_or_name)
     streams = {field: file.stream for field, file in uploaded_files(*creation.FILES).items()}
-    asked = {"options": options, "name": query.name or old.description["name"], "dataset": old.id}
+    asked = {"options": options, "name": query.name or old.description["name"], "dataset": id_or_name}
     return Submission(creation.UPLOAD, asked, query.time_limit, streams)
 
 

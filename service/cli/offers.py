@@ -85,7 +85,7 @@ def _as_rows(answer: "Offers") -> "Result":
     from mining.analyses.recommendation_lists import offer_rows
     from mining.results import Rows
 
-    return Rows(offer_rows("", "", answer["items"]).drop_columns(["given", "given_code"]), {})
+    return Rows(offer_rows([("", "", answer["items"])]).drop_columns(["given", "given_code"]), {})
 
 
 def _say_offers(answer: "Offers") -> None:

@@ -13,6 +13,8 @@ from service.books.library import provenance_of
 from service.datasets import storage
 from service.jobs.attempt import JobAttempt
 from service.store import books, loads
+from service.store.database import Database
+from service.store.datasets import DatasetRow
 
 UPLOAD, SNAPSHOT = "upload", "ratings-snapshot"
 FILES = ("file", "hierarchy", "attributes")
@@ -21,16 +23,29 @@ FILES = ("file", "hierarchy", "attributes")
 def upload(attempt: JobAttempt) -> dict[str, Any]:
     """Make a data set from uploaded files. The request has the `options` of reading, and the file's `name`.
 
-    If it names a `dataset`, the files extend that one.
+    If it has a `dataset`, the files extend that one. A name is looked up only now, so that queued files add up.
     """
-    request = attempt.job.request
-    extended = storage.baskets_of(attempt) if "dataset" in request else None
+    request, extended, origin = attempt.job.request, None, {}
+    if "dataset" in request:
+        old = extendable(attempt.resources.database, attempt.job.owner, request["dataset"])
+        of_old = attempt.job._replace(request={"dataset": old.id})
+        extended, origin = storage.baskets_of(dataclasses.replace(attempt, job=of_old)), {"extends": old.id}
     budget.current().begin("reading")
     files: dict[str, Any] = {name: attempt.inputs / name for name in FILES if (attempt.inputs / name).exists()}
     limit = attempt.resources.settings.max_file_bytes
     baskets = read_baskets(files.pop("file"), extends=extended, **request["options"], **files, max_bytes=limit)
-    origin = {"extends": request["dataset"]} if "dataset" in request else {}
     return storage.stage(attempt, baskets) | origin | {"name": request["name"]}
+
+
+def extendable(database: Database, owner: str, id_or_name: str) -> DatasetRow:
+    """The data set that `extends` means."""
+    old = storage.get(database, owner, id_or_name)
+    if old.folder is None:
+        raise InvalidError(
+            "extends: Spark reads this data set in place. Add the files there, and make a new one from its location.",
+            code="not_extendable",
+        )
+    return old
 
 
 def snapshot(attempt: JobAttempt) -> dict[str, Any]:

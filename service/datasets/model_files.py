@@ -51,11 +51,14 @@ def publish(connection: Connection, files: Files, job: JobRow, result: dict[str,
     datasets.rewrite(connection, job.request["dataset"], model_folder=folders.new_dataset(job))
 
 
-def load(files: Files, name: str) -> LoadedModel:
+def load(files: Files, name: str, min_readers: int) -> LoadedModel:
     """Raises DamagedError or MalformedError if the model must be fitted again."""
     folder = files.open(name, size=0)  # a size only helps to check the folders of 0.1.0
     about, file = json.loads(folder.file(_ABOUT_FILE).read()), folder.file(folders.MODEL_FILE)
     if about.pop("format") != FORMAT_VERSION:
         raise MalformedError(f"{name} is a model of another version of Lockedroom.")
     file.verify()
-    return LoadedModel(Offering(OfferModel.load(file.path)), about, file.checksum.size)
+    model = OfferModel.load(file.path)
+    if "simulated" in about:  # it is made from the ratings, and so each basket is a reader
+        model = model.with_min_count(min_readers)
+    return LoadedModel(Offering(model), about, file.checksum.size)

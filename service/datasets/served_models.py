@@ -35,6 +35,7 @@ class ServedModels:
         self._database = database
         self._files = Files(settings)
         self._jobs = jobs
+        self._min_readers = settings.min_readers
         self._kept: OrderedDict[str, LoadedModel] = OrderedDict()  # by folder; the last that was used comes last
         self._keeping, self._loading = threading.Lock(), threading.Lock()
 
@@ -89,7 +90,9 @@ class ServedModels:
             return model
         try:
             with self._loading:
-                return self._recalled(folder) or self._keep(folder, model_files.load(self._files, folder))
+                return self._recalled(folder) or self._keep(
+                    folder, model_files.load(self._files, folder, self._min_readers)
+                )
         except (DamagedError, MalformedError, FileNotFoundError) as error:
             log.warning("The model of data set %s cannot be used, and is fitted again. %s", place.id, error)
         with self._database.write() as connection:

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from lockedroom import budget
-from lockedroom.errors import MalformedError, NotFoundError, quoted
+from lockedroom.errors import ConflictError, MalformedError, NotFoundError, quoted
 from mining.baskets import storage
 from mining.baskets.data import Baskets
+from mining.offers.fitting import scorer_bytes
 from service.jobs import results
 from service.jobs.attempt import JobAttempt
 from service.settings import Settings
@@ -80,12 +81,26 @@ def publish(connection: Connection, files: Files, job: JobRow, result: dict[str,
     result = results.verified(result)
     if results.ABRIDGED in result:
         result = json.loads((files.path(folders.outputs(job)) / folders.RESULT_FILE).read_bytes())
+    if "extends" in result:
+        _refuse_if_overtaken(connection, job, result)
     description = {name: result[name] for name in result if name != "stats"}
     size = files.size(folders.new_dataset(job))
     folder = None if size is None else folders.new_dataset(job)
     dataset = datasets.add(connection, description, owner=job.owner, id=job.id, bytes=size or 0, folder=folder)
     if offer_models.of_forerunners(connection, job.owner, dataset):
         offer_models.queue_fit(connection, job.owner, dataset.id)
+
+
+def _refuse_if_overtaken(connection: Connection, job: JobRow, made: dict[str, Any]) -> None:
+    """Keep an extension from taking a name over from a data set whose lines it lacks."""
+    extended, named = (
+        datasets.find_meant(connection, job.owner, each or "") for each in (job.request["dataset"], made["name"])
+    )
+    if extended and extended == named and extended.id != made["extends"]:
+        raise ConflictError(
+            f"{quoted(made['name'])} came to mean another data set while this file was read. Send it again.",
+            code="extended_meanwhile",
+        )
 
 
 def fetch(attempt: JobAttempt) -> StoredFolder | None:
@@ -122,14 +137,16 @@ def _unless_deleted(attempt: JobAttempt) -> Iterator[None]:
 def _trim_cache(room: float) -> None:
     """Drop the data sets that were used longest ago, until the rest fit in `room` bytes."""
     for number, (folder, baskets) in enumerate(list(_cache.items())[::-1], 2):
-        room -= sum(
-            each.nbytes
-            for each in (baskets.starts, baskets.members, baskets.amounts, baskets.values)
-            if each is not None
-        )
-        room -= baskets.ids.nbytes + baskets.attributes.shape[1] * baskets.starts.nbytes
+        room -= _bytes_of(baskets)
         if room < 0 or number > _MOST_CACHED or not folder.is_dir():
             del _cache[folder]
+
+
+def _bytes_of(baskets: Baskets) -> int:
+    """About how much memory a data set takes, with all that is kept beside it."""
+    arrays = baskets.starts, baskets.members, baskets.amounts, baskets.values, baskets.ids, *baskets.ledger.values()
+    attributes = baskets.attributes.shape[1] * baskets.starts.nbytes
+    return int(sum(each.nbytes for each in arrays if each is not None)) + attributes + scorer_bytes(baskets)
 
 
 def _meant(connection: Connection, owner: str, id_or_name: str) -> DatasetRow:

@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -141,3 +142,16 @@ def test_the_best_scores_are_those_of_a_stable_sort():
         assert list(best_of(scores, limit)) == [
             at for at in np.argsort(-scores, kind="stable")[:limit] if scores[at] > 0
         ]
+
+
+def test_a_giant_basket_counts_as_any_other():
+    rng, items = random.Random(0), [f"item {number}" for number in range(6000)]
+    baskets = [set(items[::2] + items[1000:]), *({*rng.sample(items[:12] + items[-4:], 3)} for _ in range(60))]
+    recommender = mining.ItemRecommender.fit([sorted(basket) for basket in baskets])
+    for given in items[:12] + items[-4:]:
+        offers = recommender.recommend(given, limit=16)["items"]
+        ruled = {each["item"] for each in offers if any(reason["kind"] == "rule" for reason in each["because"])}
+        partners = [item for basket in baskets if given in basket for item in basket - {given}]
+        assert ruled == {item for item, count in Counter(partners).items() if count > 1}
+        for offer in offers:
+            check_reasons(offer, baskets, [given])

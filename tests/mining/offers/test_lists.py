@@ -5,9 +5,13 @@ import pytest
 from sklearn.metrics import ndcg_score
 
 import mining
+from mining.offers import scoring
 from mining.offers.contests import OURS, contests
+from mining.offers.fitting import fit_model
+from mining.offers.offering import Offering
 from mining.offers.purchases import Purchases
 from tests.errors import raises
+from tests.mining.offers.conftest import dated
 
 
 @pytest.mark.parametrize(("asked", "mode"), [("items", None), ("items", "distinctive"), ("customers", "new")])
@@ -20,6 +24,27 @@ def test_the_lists_hold_each_answer(shop, orders, lines, asked, mode):
         for rank, offer in enumerate(ask(given, limit=3, **({"mode": mode} if mode else {}))["items"], 1)
     ]
     assert list(table[["given", "rank", "item", "score", "reason"]].itertuples(index=False)) == expected
+
+
+@pytest.mark.parametrize(
+    "asked", [{}, {"mode": "distinctive"}, {"for_": "customers"}, {"for_": "customers", "mode": "new"}]
+)
+def test_a_shortlist_changes_no_offer(asked, monkeypatch):
+    rng = np.random.default_rng(0)
+    baskets = dated([(f"c{day % 30}", day, [f"i{n:.0f}" for n in rng.random(3) ** 2 * 90]) for day in range(700)])
+    asked = {**asked, "limit": 20, "among": baskets.items[::2]}
+    of_all = mining.recommendation_lists(baskets, **asked), mining.audience(baskets, item="i40")
+    monkeypatch.setattr(scoring, "_MANY_ITEMS", 0)
+    of_some = mining.recommendation_lists(baskets, **asked), mining.audience(baskets, item="i40")
+    assert [list(each.rows()) for each in of_some] == [list(each.rows()) for each in of_all]
+
+
+def test_an_items_chances_are_each_customers_own(orders, monkeypatch):
+    monkeypatch.setattr(scoring, "_TASTE_ITEMS", 4)
+    model = fit_model(orders)
+    own = [Offering(model).chances(customer) for customer in range(len(model.labels.customers))]
+    of_items = [scoring.chances_of(item, model)[0] for item in range(len(orders.items))]
+    np.testing.assert_allclose(np.transpose(of_items), own, rtol=1e-5)
 
 
 def test_the_lists_refuse_a_wrong_mode_and_too_many_rows(orders):

@@ -70,3 +70,14 @@ def test_the_regression_agrees_with_scikit_learn():
     outcomes = generator.random(500) < 1 / (1 + np.exp(-features @ [1, -2, 0]))
     peer = LogisticRegression(C=1 / 5, fit_intercept=False, tol=1e-9).fit(features, outcomes, weights)
     assert fit_logistic(features, outcomes, weights, np.zeros(3)) == pytest.approx(peer.coef_[0], abs=1e-4)
+
+
+@pytest.mark.filterwarnings("error")
+def test_numbers_are_found_as_the_file_writes_them_whatever_the_money():
+    lines = [f"{order},{17850 + order % 2}.0,{order},{item}.0,1e300" for order in range(6) for item in (501, 502)]
+    file = "\n".join(["order,customer,day,item,value", *lines]).encode()
+    baskets = mining.read_baskets(file, basket="order", item="item", customer="customer", time="day", value="value")
+    shop = mining.ItemRecommender.fit(baskets)
+    assert shop.for_customer("17850.0") == shop.for_customer(17850)
+    assert [0 < offer["score"] < 1 for offer in shop.for_customer("17850.0", mode="again")["items"]] == [True, True]
+    assert shop.recommend("501.0")["unmatched"] == []

@@ -72,7 +72,7 @@ def test_an_upload_is_kept_until_it_is_deleted(api):
 def test_the_size_leaves_out_the_jobs_own_result(api):
     made = upload(api, "?basket=shop", b"shop,milk,tea," + b"x" * 140_000 + b"\nA,1,2,red\nB,3,4,blue\n").json["result"]
     home = api.context.settings.home
-    assert list((home / "jobs" / made["id"]).rglob("result.json"))
+    assert list((home / "jobs" / made["id"]).glob("attempt-*/result.json"))
     size = sum(path.stat().st_size for path in (home / "datasets" / made["id"]).glob("*/[!.]*"))
     assert api.get(f"/datasets/{made['id']}")["bytes"] == size
 

@@ -3,27 +3,29 @@
 import shutil
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from urllib.parse import quote, urlencode
 
 import pytest
 
 from lockedroom import budget
 from lockedroom.errors import TimeLimitError
-from mining import read_baskets
+from mining import read_baskets, recommend_items
 from mining.offers.answers import CustomerOptions, ItemOptions
 from mining.offers.fitting import fit_model
 from mining.offers.offering import Offering
 from service.access import keyring
 from service.app import app_for
 from service.context import Context
-from service.datasets import model_files, served_models
+from service.datasets import model_files, served_models, storage
 from service.jobs import janitor
 from service.jobs.attempt import JobAttempt, WorkerResources
 from service.package_data import SAMPLES
 from service.settings import read_settings
 from service.store import datasets, offer_models
 from service.store.files import Files
-from tests.service.conftest import PATIENT, Api, until
+from tests.errors import raises
+from tests.service.conftest import ASYNC, PATIENT, Api, until
 from tests.service.stores import sql
 
 ORDERS = (SAMPLES / "orders.csv").read_bytes()
@@ -100,12 +102,55 @@ def test_offers_from_the_ratings_say_that_those_are_simulated(api):
     assert (answer["simulated"], answer["notice"]) == (True, made["notice"])
 
 
+def test_offers_from_the_ratings_rest_on_enough_readers(api, idle):
+    id = api.ok("POST", "/datasets?from=ratings&name=likes", headers=PATIENT)["id"]
+    query = urlencode({"item": offers(api, id, "")["items"][0]["item"], "limit": 1000})
+
+    def counts(api, query):
+        return {reason["count"] for offer in offers(api, id, query)["items"] for reason in offer["because"]}
+
+    least = sorted(counts(api, f"{query}&mode=distinctive"))[-2]
+    strict = idle.context.settings.model_copy(update={"min_readers": least})
+    idle.context.offer_models = served_models.ServedModels(strict, idle.context.database, idle.context.jobs)
+    for each in ("limit=1000", query, f"{query}&mode=distinctive"):
+        assert 3 <= min(counts(api, each)) < least <= min(counts(idle, each))
+    assert api.send("POST", "/datasets?extends=likes", data=TEA, headers=PATIENT).json["code"] == "not_extendable"
+
+
+def test_files_that_extend_one_name_at_once_lose_no_lines(api):
+    def week(number):
+        return f"Invoice,Item\n{number},tea\n{number},jam\n".encode()
+
+    upload(api, "weeks", week(0))
+    queued = [api.ok("POST", "/datasets?extends=weeks", data=week(each), headers=ASYNC)["id"] for each in (1, 2, 3)]
+    ended = [until(lambda id=id: (job := api.context.jobs.get("local", id)).ended_at and job) for id in queued]
+    refused = [job.error["code"] for job in ended if job.error]
+    assert set(refused) <= {"extended_meanwhile"}
+    assert api.get("/datasets/weeks")["baskets"] == 4 - len(refused)
+    with api.context.database.write() as connection, raises("extended_meanwhile"):
+        first = next(job for job in ended if not job.error)
+        storage.publish(connection, Files(api.context.settings), first, first.result)
+
+
+def test_a_worker_counts_the_ledger_and_the_scorer_of_a_data_set(tmp_path, monkeypatch):
+    baskets = read_baskets(ORDERS)
+    bare = storage._bytes_of(replace(baskets, ledger={}))
+    assert storage._bytes_of(baskets) >= bare + 8 * len(baskets.members)
+    monkeypatch.setattr(storage, "_cache", {tmp_path: baskets})
+    storage._trim_cache(room := storage._bytes_of(baskets) + 8 * len(baskets.members))
+    assert storage._cache
+    recommend_items(baskets, basket=["Paper filters"])
+    storage._trim_cache(room)
+    assert not storage._cache
+
+
 def test_what_no_fit_would_allow_is_refused_without_one(api):
     id = upload(api, "plain")
     assert api.send("GET", f"/datasets/{id}/customers/ann/recommendations").json["code"] == "no_customers"
     with api.context.database.write() as connection:
         datasets.rewrite(connection, id, folder=None)
     assert api.send("GET", f"/datasets/{id}/recommendations").json["code"] == "unsupported_by_spark"
+    assert api.send("POST", f"/datasets?extends={id}", data=TEA).json["code"] == "not_extendable"
     assert fits(api, id) == []
     api.ok("DELETE", f"/datasets/{id}")
 
@@ -176,7 +221,7 @@ def test_memory_holds_only_the_models_that_were_used_last(api, idle, monkeypatch
     for id in (a, b, c):
         offers(api, id)
     loaded, load = [], model_files.load
-    monkeypatch.setattr(model_files, "load", lambda files, name: loaded.append(name) or load(files, name))
+    monkeypatch.setattr(model_files, "load", lambda files, name, least: loaded.append(name) or load(files, name, least))
     monkeypatch.setattr(served_models, "_MOST_KEPT_BYTES", 2.5 * api.context.offer_models.get("local", a).bytes)
     for id in (a, b, a, c, a, b):
         offers(idle, id)
