@@ -248,3 +248,27 @@ def test_summed_lines_of_the_first_release_are_not_counted_twice():
     ):
         got = read(again, extends=read(again, extends=old))
         assert (contents(got), got.reading["growth"]["lines"]) == (contents(old), 0)
+
+
+@pytest.mark.parametrize(
+    ("key", "lines", "old", "new"),
+    [
+        ("Invoice", "1a 2a 3a 1b 2b 3b 1c 2c 3c 1d 2d 3d", slice(6, None), slice(8)),
+        ("Invoice", "1a 1b 2a 2b 2c 2a 2d 3a 3b", slice(4, None), slice(4)),
+        ("Customer", "1a 1b 2a 2b 2c 2d 2a 3a 3b", slice(6), slice(3, None)),
+        ("Customer", "1a 1b 2a 2b 2c 2d 2a 3a 3b", slice(3, None), slice(6)),
+    ],
+    ids=[
+        "sorted by item, and leading up",
+        "a repeated line, and leading up",
+        "a repeated line of a customer",
+        "the same, leading up",
+    ],
+)
+def test_a_line_counts_as_often_as_the_whole_file_has_it(key, lines, old, new):
+    def read(part, **options):
+        rows = "".join(f"{basket},2025-01-0{basket},{item},2\n" for basket, item in lines.split()[part])
+        return read_baskets(f"{key},Date,Item,Quantity\n{rows}".encode(), **options)
+
+    roles = {"basket": key, "item": "Item", "amount": "Quantity"}
+    assert read(new, extends=read(old, **roles)).amounts.sum() == 2 * len(lines.split())

@@ -56,7 +56,7 @@ class Lines:
     def __len__(self) -> int:
         return len(self.records)
 
-    def __getitem__(self, chosen: Flags) -> Self:
+    def __getitem__(self, chosen: Flags | slice) -> Self:
         amounts, values = (None if each is None else each[chosen] for each in (self.amounts, self.values))
         return type(self)(self.records[chosen], self.items[chosen], amounts, values)
 

@@ -10,7 +10,7 @@ from lockedroom.errors import InvalidError
 from mining.baskets.reading import vocabulary as words
 from mining.baskets.reading.growth.merging import Addition, Lines
 from mining.baskets.reading.growth.precedent import Precedent
-from mining.baskets.reading.growth.runs import among, seam, shared_run
+from mining.baskets.reading.growth.runs import TELLING_ROWS, among, seam, shared_run
 from mining.baskets.reading.ledger import Prints
 from mining.baskets.reading.report import ReadReport, quoted_list
 
@@ -30,7 +30,11 @@ def overlap_of(
     if precedent.has_accounts:
         return _in_accounts(precedent, old, lines, new, report)
     stored = stored[np.isin(np.arange(len(precedent.old)), addition.records)[stored.records]]
-    found = _Baskets(stored, lines, addition.counted).compare(old, new, precedent)
+    # A file that leads up to the old one is compared from its end.
+    last = len(precedent.old) - 1
+    way, edge = (slice(None, None, -1), 0) if _leads_up(old, new, lines, last) else (slice(None), last)
+    found = _Baskets(stored, lines[way], addition.counted[way]).compare(old[way], new[way], precedent, edge)
+    found = Overlap(found.known[way], found.correcting[way])
     _refuse_reused_ids(precedent, addition, found.known, report)
     more = ~found.known & ~found.correcting & addition.counted & np.isin(lines.pairs, stored.pairs)
     if lines.has_numbers and more.any():
@@ -39,6 +43,14 @@ def overlap_of(
             "To correct an amount, send the whole basket again."
         )
     return found
+
+
+def _leads_up(old: Prints, new: Prints, lines: Lines, last: int) -> bool:
+    """Whether the file ends where the old one begins, as where the newest lines come first."""
+    ahead, behind = seam(old, new), seam(new, old)
+    if ahead or behind:
+        return behind > ahead
+    return lines.records[-1:].tolist() == [0] and lines.records[:1].tolist() not in ([0], [last])
 
 
 def count_changes(before: Lines, after: Lines) -> int:
@@ -55,6 +67,9 @@ def _in_accounts(precedent: Precedent, old: Prints, lines: Lines, new: Prints, r
     known, stamp = among(old, new), precedent.habits.get("stamp")
     if lines.has_numbers and not stamp and known.sum() < len(old):
         known = shared_run(old, new)[0]
+    elif stamp and max(ahead := seam(old, new), behind := seam(new, old)) >= TELLING_ROWS:
+        rows = np.arange(len(new))  # those beyond the seam are new, though an order may repeat a line
+        known = rows < ahead if ahead >= behind else rows >= len(new) - behind
     if lines.has_numbers and (added := int((~known & (lines.records < len(precedent.old))).sum())):
         apart = f"{quoted_list(stamp)} tells" if stamp else "no time tells"
         report.warn(
@@ -74,13 +89,16 @@ class _Baskets:
         bought = counted if lines.amounts is None else counted & (lines.amounts >= 0)
         self._held = bought & np.isin(lines.pairs, stored.pairs)  # purchases of an item that the basket has
 
-    def compare(self, old: Prints, new: Prints, precedent: Precedent) -> Overlap:
-        """A line is known if it is the same in all. A basket that comes again with another amount is corrected."""
+    def compare(self, old: Prints, new: Prints, precedent: Precedent, last: int) -> Overlap:
+        """A line is known if it is the same in all. A basket that comes again with another amount is corrected.
+
+        `last` is the basket with which the `old` lines end.
+        """
         records, known = self._lines.records, among(old, new)
         is_in_order = precedent.layout == "long" and "lines" in precedent.old.ledger
         joint = seam(old, new) if is_in_order else 0
         after = np.arange(len(new)) >= joint
-        if is_in_order and self._goes_on(known, joint, len(precedent.old) - 1):
+        if is_in_order and self._goes_on(known, joint, last):
             return Overlap(~after, np.zeros(len(new), bool))
         if precedent.habits.get("has_summed_lines") and known.any():
             known = known | self._parts_of_sums()

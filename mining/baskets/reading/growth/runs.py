@@ -6,7 +6,7 @@ import pandas as pd
 from lockedroom.arrays import Flags
 from mining.baskets.reading.ledger import ODD, Prints
 
-_TELLING_ROWS = 3  # so many different rows in one order are no accident
+TELLING_ROWS = 3  # so many different rows in one order are no accident
 _TELLING_CHANCE = 0.001
 
 
@@ -56,7 +56,7 @@ def _place(part: Prints, whole: Prints) -> int:
 def _is_telling(old: Prints, run: Prints, places: int) -> bool:
     """Whether a run is unlikely to stand at one of so many places by chance."""
     distinct = pd.unique(run)
-    if len(distinct) >= _TELLING_ROWS:
+    if len(distinct) >= TELLING_ROWS:
         return True
     shares = [np.mean(old == row) for row in distinct]
     return bool(shares) and bool(places * np.prod(shares) < _TELLING_CHANCE)
