@@ -146,7 +146,7 @@ def _bytes_of(baskets: Baskets) -> int:
     """About how much memory a data set takes, with all that is kept beside it."""
     arrays = baskets.starts, baskets.members, baskets.amounts, baskets.values, baskets.ids, *baskets.ledger.values()
     attributes = baskets.attributes.shape[1] * baskets.starts.nbytes
-    return int(sum(each.nbytes for each in arrays if each is not None)) + attributes + scorer_bytes(baskets)
+    return int(sum(each.nbytes for each in arrays if each is not None) + attributes + scorer_bytes(baskets))
 
 
 def _meant(connection: Connection, owner: str, id_or_name: str) -> DatasetRow:
