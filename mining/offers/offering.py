@@ -78,11 +78,9 @@ class Offering:
             offers += [bought_again(model, rows.start + row) for row in best.tolist()]
         if options.mode != "again":
             scores = scoring.new_to(customer, model, shortlist)
-            new, least = (
-                scores.best(eligible, options.limit),
-                offers[-1]["score"] if len(offers) == options.limit else 0,
-            )
-            offers += explained(model, model.likely, scores, new[scores.total[new] > least])
+            new = scores.best(eligible, options.limit)
+            least = offers[-1]["score"] if len(offers) == options.limit else 0
+            offers += explained(model, model.likely, scores, new[scores.total[new] > least], only_telling=True)
         return sorted(offers, key=lambda offer: -offer["score"])[: options.limit]
 
     def chances(self, customer: int) -> Floats:

@@ -15,24 +15,31 @@ _weight = itemgetter("weight")
 _SPANS = (("year", 365.25, 730), ("month", 30.44, 70), ("week", 7, 14), ("day", 1, 0))  # in days, and used from
 
 
-def explained(model: OfferModel, rules: ItemRules, scores: Scores, places: Ints) -> list[Offer]:
-    """The offers of the items at these places in the scores, which came from the `rules` and from popularity."""
-    votes, place = scores.votes, np.full(len(scores.total), -1, np.int32)
+def explained(
+    model: OfferModel, rules: ItemRules, scores: Scores, places: Ints, *, only_telling: bool = False
+) -> list[Offer]:
+    """The offers of the items at these places in the scores, which came from the `rules` and from popularity.
+
+    With `only_telling`, a rule from a fee, or with no lift, counts as the popularity that it comes down to.
+    """
+    place, items = np.full(len(scores.total), -1, np.int32), scores.items_at(places)
     place[places] = np.arange(len(places))
-    rows = np.flatnonzero((place[votes.target] >= 0) & (votes.weight > 0))
-    rows = rows[np.lexsort((-votes.weight[rows], place[votes.target[rows]]))]
-    voted = np.bincount(place[votes.target[rows]], votes.weight[rows], len(places)).tolist()
-    ends = place[votes.target[rows]].searchsorted(np.arange(len(places) + 1)).tolist()
+    rows = np.flatnonzero((place[scores.votes.target] >= 0) & (scores.votes.weight > 0))
+    source, target, rule, weight = (column[rows] for column in scores.votes)
+    at, count, total, popular = place[target], rules.together[rule], scores.total[places], scores.popular[places]
+    weight = weight / np.bincount(at, weight)[at] * (total - popular)[at]
+    if only_telling:
+        holders = model.stats.baskets
+        is_idle = (count / holders[source] <= holders[items[at]] / model.labels.baskets) | model.stats.is_fee[source]
+        popular, weight = popular + np.bincount(at, weight * is_idle, len(places)), weight * ~is_idle
+    order = np.lexsort((-weight, at))
+    ends = at[order].searchsorted(np.arange(len(places) + 1)).tolist()
     offers = []
-    for at, item in enumerate(scores.items_at(places).tolist()):
-        total, popular = scores.total.item(places.item(at)), scores.popular.item(places.item(at))
-        reasons = [_popular(model, item, popular)] if popular else []
-        for row in rows[ends[at] : ends[at + 1]][: MAX_REASONS if total > popular else 0].tolist():
-            weight = votes.weight.item(row) / voted[at] * (total - popular)
-            reasons.append(
-                _rule(model, votes.source.item(row), item, rules.together.item(votes.rule.item(row)), weight)
-            )
-        offers.append(_offer(model, item, total, sorted(reasons, key=_weight, reverse=True)[:MAX_REASONS]))
+    for rank, item in enumerate(items.tolist()):
+        best = [row for row in order[ends[rank] : ends[rank + 1]][:MAX_REASONS].tolist() if weight.item(row) > 0]
+        reasons = [_popular(model, item, popular.item(rank))] if popular.item(rank) else []
+        reasons += [_rule(model, source.item(row), item, count.item(row), weight.item(row)) for row in best]
+        offers.append(_offer(model, item, total.item(rank), sorted(reasons, key=_weight, reverse=True)[:MAX_REASONS]))
     return offers
 
 

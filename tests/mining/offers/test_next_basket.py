@@ -20,7 +20,8 @@ def test_each_mode_offers_its_own_with_reasons_that_recount(shop, lines):
         assert mixed["items"] == sorted(again["items"] + new["items"], key=lambda offer: -offer["score"])
         assert shop.for_customer(customer, limit=3)["items"] == mixed["items"][:3]
         for offer in new["items"]:
-            check_reasons(offer, baskets, own.Product)
+            check_reasons(offer, baskets, set(own.Product) - {"Postage"})
+            assert all(reason.get("lift", 2) > 1 for reason in offer["because"])
         for offer in again["items"]:
             [reason], days = offer["because"], own.Date[own.Product == offer["item"]]
             assert (reason["count"], reason["ago"]) == (len(days), (lines.Date.max() - days.max()).days)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from urllib.request import urlopen
 
+import psutil
 import pytest
 
 from service.books import download
@@ -83,17 +84,22 @@ def test_with_no_network_the_service_starts_with_the_sample(on_sample, unused_po
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "is_asked"),
-    [("{}", True), ("set -m; {} & trap 'kill $!' HUP; wait", False), ("{} </dev/null", False), ("{} | cat", False)],
+    [("{}", True), ("set -m; {} & wait", False), ("{} </dev/null", False), ("{} | cat", False)],
     ids=["foreground", "background", "no keyboard", "no screen"],
 )
 def test_serve_asks_only_in_the_foreground_of_a_terminal(host, on_sample, line, is_asked):
     keyboard, terminal = pty.openpty()
-    # The shell leads a session, and so takes the first terminal that it opens. Hanging up ends all that it started.
+    # The shell leads a session, and so takes the first terminal that it opens.
     script = f"exec <>{os.ttyname(terminal)} >&0 2>&0; " + line.format(f"{SCRIPT} serve --port 0")
-    with subprocess.Popen(["bash", "-c", script], start_new_session=True), os.fdopen(keyboard) as screen:
+    with subprocess.Popen(["bash", "-c", script], start_new_session=True) as shell, os.fdopen(keyboard) as screen:
         os.write(keyboard, b"y\n")
         shown = ""
-        while "curl" not in shown:
-            shown += screen.readline()
+        try:
+            while "curl" not in shown:
+                shown += screen.readline()
+        finally:  # hanging up would not do, since nohup has that signal ignored
+            for process in [psutil.Process(shell.pid), *psutil.Process(shell.pid).children(recursive=True)]:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.kill()
     os.close(terminal)
     assert (QUESTION in shown, host.requests) == (is_asked, is_asked)
