@@ -5,6 +5,7 @@ Fingerprints are stored, so the way in which they are made must never change.
 
 import contextlib
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ DateParser = Callable[[str, pa.Array], Dates | None]
 
 ODD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it loses no bits
 _GROUPED = r"^[1-9]\d{0,2}(?:[,.\pZ]\d{3})+$"  # as a spreadsheet may write the number of an invoice
+_BLOCK = 1 << 15  # cells, whose copies fit in the processor's cache
 _DECIMALS = 6  # 3 * 0.1 is 0.3
 
 
@@ -39,9 +41,12 @@ def label_uses(baskets: Baskets) -> LabelUses:
     return {(code, label): n for code, label, n in zip(*table.to_pydict().values(), strict=True)} if table else {}
 
 
-def of_lines(keys: Prints, items: Prints, amounts: Floats | None, values: Floats | None, *stamps: Prints) -> Prints:
-    numbers = (of_numbers(each) for each in (amounts, values) if each is not None)
-    return combined(keys, items, *numbers, *stamps)
+def of_lines(keys: Prints, items: Prints, amounts: Floats | None, values: Floats | None) -> Prints:
+    prints = combined(keys, items)
+    del items  # with many lines, each array is a large part of the memory that reading takes
+    for numbers in amounts, values:
+        prints = prints if numbers is None else combined(prints, of_numbers(numbers))
+    return prints
 
 
 def of_records(baskets: Baskets, attributes: Sequence[str]) -> Prints:
@@ -82,18 +87,25 @@ def of_cells(name: str, texts: pa.Array, dates: DateParser) -> Prints:
 
 
 def of_texts(texts: pa.Array | Sequence[str]) -> Prints:
-    return _hashed(np.array(texts, object))
+    return _hashed_in_blocks(texts, lambda block: np.array(block, object))
 
 
 def of_numbers(numbers: Floats) -> Prints:
-    return _hashed(np.round(numbers, _DECIMALS) + 0.0)  # adding 0 turns -0 into 0
+    return _hashed_in_blocks(numbers, lambda block: np.round(block, _DECIMALS) + 0.0)  # adding 0 turns -0 into 0
 
 
-def combined(first: Prints, *others: Prints) -> Prints:
-    prints = first.copy()
+def combined(prints: Prints, *others: Prints) -> Prints:
+    """Mix the others into the prints, in place."""
     for other in others:
         prints *= ODD
         prints += other
+    return prints
+
+
+def _hashed_in_blocks(cells: Any, prepared: Callable[[Any], NDArray[np.generic]]) -> Prints:
+    prints = np.empty(len(cells), np.uint64)
+    for start in range(0, len(cells), _BLOCK):
+        prints[start : start + _BLOCK] = _hashed(prepared(cells[start : start + _BLOCK]))
     return prints
 
 

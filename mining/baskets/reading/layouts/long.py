@@ -105,15 +105,17 @@ def line_prints(lines: LineItems, records: Records, plan: ReadPlan, values: Valu
     """Return a fingerprint of each line, by which a later file's line is known to be the same."""
     keys = ledger.of_ids(records.ids, [each.title for each in plan.basket], values.dates)
     items = ledger.of_texts(without_point_zero(lines.items.texts))
-    stamps = ((each.title, lines.others[each.index]) for each in plan.stamp)
     amounts = lines.numbers.get("amount")
-    return ledger.of_lines(
+    prints = ledger.of_lines(
         keys[records.codes],
         items[lines.items.codes[records.lines]],
         None if amounts is None else _or_zero(amounts[records.lines]),
         line_values(lines, records),
-        *(ledger.of_cells(name, cells.texts, values.dates)[cells.codes[records.lines]] for name, cells in stamps),
     )
+    for column in plan.stamp:
+        cells = lines.others[column.index]
+        ledger.combined(prints, ledger.of_cells(column.title, cells.texts, values.dates)[cells.codes[records.lines]])
+    return prints
 
 
 def attribute_columns(table: Table, plan: ReadPlan) -> list[ColumnProfile]:
