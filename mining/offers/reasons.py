@@ -24,10 +24,10 @@ def explained(
     """
     place, items = np.full(len(scores.total), -1, np.int32), scores.items_at(places)
     place[places] = np.arange(len(places))
-    rows = np.flatnonzero((place[scores.votes.target] >= 0) & (scores.votes.weight > 0))
-    source, target, rule, weight = (column[rows] for column in scores.votes)
-    at, count, total, popular = place[target], rules.together[rule], scores.total[places], scores.popular[places]
-    weight = weight / np.bincount(at, weight)[at] * (total - popular)[at]
+    votes, total, popular = scores.votes, scores.total[places], scores.popular[places]
+    rows = np.flatnonzero((place[votes.target] >= 0) & (votes.weight > 0))
+    source, at, count = votes.source[rows], place[votes.target[rows]], rules.together[votes.rule[rows]]
+    weight = votes.weight[rows] / np.bincount(at, votes.weight[rows])[at] * (total - popular)[at]
     if only_telling:
         holders = model.stats.baskets
         is_idle = (count / holders[source] <= holders[items[at]] / model.labels.baskets) | model.stats.is_fee[source]
