@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
-PROGRESS = re.compile(r"^.*([a-z)]\.\.\.|: \d+%)\n", re.MULTILINE)
+PROGRESS = re.compile(r"^(.*([a-z)]\.\.\.|: \d+%)|Compiling what this needs.*)\n", re.MULTILINE)
 
 
 def printed_by(command):

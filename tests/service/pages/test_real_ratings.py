@@ -26,6 +26,7 @@ def test_a_download_fails_is_cancelled_and_then_outlasts_the_page(page, expect, 
 
     host.status = 200
     host.flowing.clear()
+    page.wait_for_timeout(500)  # or it would count as a part of the double press
     download.press("Enter")
     expect(banner.get_by_role("status")).to_contain_text("Downloading")
     banner.get_by_role("button", name="Cancel").click()
