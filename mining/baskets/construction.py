@@ -101,8 +101,8 @@ def count_codes(codes: Ints, size: int) -> Ints:
     return counts
 
 
-def numbered_ids(count: int) -> pa.Array:
-    return pa.array(np.arange(1, count + 1)).cast(pa.string())
+def numbered_ids(count: int, first: int = 1) -> pa.Array:
+    return pa.array(np.arange(count) + first).cast(pa.string())
 
 
 def coded_name(label: str, code: str) -> str:

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, WithJson
 from lockedroom.arrays import Flags
 from lockedroom.errors import InvalidError, quoted, validated
 from mining.baskets.conditions import CONDITION_SCHEMA, meets_condition, suggestions, validate_condition
-from mining.baskets.construction import coded_name, count_codes, merge_repeats, starts_of
+from mining.baskets.construction import count_codes, merge_repeats, plain_labels, starts_of
 from mining.baskets.data import Baskets
 from mining.tables.cells import normalize_text
 
@@ -88,8 +88,7 @@ def item_numbers(baskets: Baskets, names: Iterable[str], field: str) -> list[int
 
 def bare_labels(baskets: Baskets) -> list[str]:
     """The items' names, without the codes that tell apart those with one label."""
-    pairs = zip(baskets.items, baskets.codes or baskets.items, strict=True)
-    return [name.removesuffix(coded_name("", code)) for name, code in pairs]
+    return plain_labels(baskets.items, baskets.codes or baskets.items)
 
 
 def keep_records(baskets: Baskets, chosen: Flags) -> Baskets:

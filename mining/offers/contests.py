@@ -9,8 +9,9 @@ from lockedroom.arrays import Flags, Floats, Ints
 from mining.baskets.data import Baskets
 from mining.offers import baselines
 from mining.offers.baselines import Scorer
-from mining.offers.fitting import fit_model
+from mining.offers.fitting import BasketScorer, fit_model
 from mining.offers.holdout import Case, last_baskets, last_tenth, measure
+from mining.offers.names import Names
 from mining.offers.offering import Offering
 from mining.offers.purchases import Purchases, has_customers
 from mining.offers.scoring import likely_with, rows_of
@@ -46,9 +47,10 @@ def contests(baskets: Baskets, purchases: Purchases, is_fee: Flags, most: int) -
 
 
 def _bought_together(baskets: Baskets, known: Purchases, cases: list[Case], is_fee: Flags) -> Contest:
-    model = fit_model(baskets, known, is_fee, with_customers=False)
+    ours = BasketScorer(known, Names.of(baskets), is_fee)
+    rules = ours.fitter.likely(ours.weighing)
     scorers: dict[str, Scorer] = {
-        OURS: lambda items: likely_with(items, model.likely, model.stats).total,
+        OURS: lambda items: likely_with(items, rules, ours.stats).total,
         "item cosine": baselines.item_cosine(known),
         "best sellers": baselines.best_sellers(known),
     }

@@ -29,9 +29,9 @@ class Holdout(NamedTuple):
     cases: list[Case]
 
 
-def last_tenth(purchases: Purchases, is_fee: Flags, most: int, seed: int = 0) -> Holdout:
+def last_tenth(purchases: Purchases, is_fee: Flags, most: int) -> Holdout:
     """Hide the last tenth of the baskets. Of each with 2 to 50 known products, half are given, but three at most."""
-    cut, random = int(len(purchases) * _KNOWN_SHARE), np.random.default_rng(seed)
+    cut, random = int(len(purchases) * _KNOWN_SHARE), np.random.default_rng(0)
     known, cases = purchases.only(np.arange(cut)), []
     is_product = (known.counts > 0) & ~is_fee
     for basket in random.permutation(np.arange(cut, len(purchases))).tolist():
@@ -43,11 +43,11 @@ def last_tenth(purchases: Purchases, is_fee: Flags, most: int, seed: int = 0) ->
     return Holdout(known, cases)
 
 
-def last_baskets(purchases: Purchases, least: int, most: int, seed: int = 0) -> Holdout:
+def last_baskets(purchases: Purchases, least: int, most: int) -> Holdout:
     """Hide the last basket of each customer who has `least` or more, for `most` of them."""
     customers, from_end, baskets = np.unique(purchases.customer[::-1], return_index=True, return_counts=True)
     last = (len(purchases) - 1 - from_end)[(baskets >= least) & (customers != NOBODY)]
-    last = np.sort(np.random.default_rng(seed).permutation(last)[:most])
+    last = np.sort(np.random.default_rng(0).permutation(last)[:most])
     cases = [Case(purchases.customer[[basket]], purchases.items_of(basket)) for basket in last.tolist()]
     return Holdout(purchases.only(np.delete(np.arange(len(purchases)), last)), cases)
 

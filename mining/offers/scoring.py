@@ -6,6 +6,7 @@ import numpy as np
 
 from lockedroom.arrays import Flags, Floats, Ints
 from mining.offers.model import Habits, ItemRules, ItemStats, OfferModel
+from mining.row_spans import spans_of
 from mining.top_n import best_of
 
 _TASTE_ITEMS = 50  # of a customer's, which vote for new ones
@@ -56,8 +57,7 @@ def shortlist_of(unaided: Floats, eligible: Flags, limit: int) -> Shortlist | No
 
 
 def votes_of(rules: ItemRules, items: Ints, strength: Floats) -> Votes:
-    sizes = rules.starts[items + 1] - rules.starts[items]
-    rows = np.repeat(rules.starts[items + 1] - sizes.cumsum(), sizes) + np.arange(sizes.sum())
+    rows, sizes = spans_of(rules.starts, items)
     return Votes(np.repeat(items, sizes), rules.target[rows], rows, rules.weight[rows] * np.repeat(strength, sizes))
 
 

@@ -10,6 +10,7 @@ from mining.recommend.catalogue import Catalogue
 from mining.recommend.indexes import starts_of
 from mining.recommend.tags import kind_of
 from mining.recommend.tuning import Tuning
+from mining.row_spans import spans_of
 
 _MOST_NAMED = 3  # tags, and books of the reader's, in one reason
 _LEAST_SHARE = 0.25  # of the first tag's part, for another to be named
@@ -47,8 +48,7 @@ class TagAffinity:
 
         A tag stands out if several of them have it, and far more of them than of all books.
         """
-        sizes = self._starts[books + 1] - self._starts[books]
-        rows = np.repeat(self._starts[books + 1] - sizes.cumsum(), sizes) + np.arange(sizes.sum())
+        rows, sizes = spans_of(self._starts, books)
         tags, share = self._tag[rows], np.repeat(strength / (strength.sum() + 1), sizes)
         mean, held = (np.bincount(tags, each, len(self._names)) for each in (share * self._weight[rows], share))
         return np.asarray(mean * ((held - self._usual) / (1 - self._usual)).clip(0) ** self._consensus, np.float64)

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Response
 from pydantic import Field, model_validator
 
-from mining.recommend.answers import MAX_LIMIT, Mode, Options, Text
+from mining.recommend.answers import MAX_LIMIT, Mode, Options, Text, Year
 from service.api.book_models import BookPath, RecommendationList, WithProvenance
 from service.api.openapi import returns
 from service.api.paging import Cursor, Paged, page
@@ -35,8 +35,8 @@ class BookSearch(OfferedSearch):
     author: str = Field("", max_length=500, description="A full name, a part of one or an author's id.")
     series: str = Field("", max_length=500, description="A series' name, a part of one or its id.")
     tag: list[Text] = Field(default_factory=list, description="Only books with all of these tags.")
-    year_from: int | None = Field(None, gt=-10_000, lt=10_000, description="Only books of this year or later.")
-    year_to: int | None = Field(None, gt=-10_000, lt=10_000, description="Only books of this year or earlier.")
+    year_from: Year | None = Field(None, description="Only books of this year or later.")
+    year_to: Year | None = Field(None, description="Only books of this year or earlier.")
     subgenre: list[Text] = Field(default_factory=list, description="Only books in one of these sub-genres.")
     sort: Sort | None = Field(
         None, description="`rating` ranks as a printed guide does, and is the default unless `q` is given."

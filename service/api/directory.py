@@ -121,8 +121,9 @@ def get_series(path: NamePath) -> Response:
 def _listed(kind: type[AuthorDirectory | SeriesDirectory], query: NameSearch) -> Response:
     snapshot = context().library.current()
     directory = kind(snapshot.guide)
-    rows = list(directory.search(query.q.strip(), query.offered))
-    return json_response({**page(rows, query.cursor, query.limit, directory.listed), **snapshot.provenance})
+    rows = directory.search(query.q.strip(), query.offered)
+    shown = page(range(len(rows)), query.cursor, query.limit, lambda at: directory.listed(rows[at]))
+    return json_response({**shown, **snapshot.provenance})
 
 
 def _opened(kind: type[AuthorDirectory | SeriesDirectory], path: NamePath) -> Response:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from lockedroom.errors import ConflictError, quoted
 from mining.recommend.book import Book
+from mining.recommend.indexes import grouped
 from service.books.import_matching import adopt_waiting, find_waiting
 from service.books.library import Library, book_not_found
 from service.books.reconciliation import is_same_book
@@ -53,9 +54,7 @@ def delete_book(library: Library, book_id: str) -> None:
 
 def without_deleted(incoming: Sequence[Book], deleted: Sequence[Book], notes: list[str]) -> list[Book]:
     """A load's books, less those that users have deleted, which are counted in its `notes`."""
-    with_id: dict[str, list[Book]] = {}
-    for book in deleted:
-        with_id.setdefault(book.id, []).append(book)
+    with_id = grouped(deleted, lambda book: book.id)
     kept = [book for book in incoming if not any(is_same_book(each, book) for each in with_id.get(book.id, ()))]
     if gone := len(incoming) - len(kept):
         notes.append(f"{gone:,} books were deleted, and stay out unless you give --undelete.")

@@ -64,14 +64,14 @@ class Lease(NamedTuple):
 _COLUMNS = jobs.c[*JobRow._fields]
 _IS_OWNED = jobs.c.owner == bindparam("whose")
 _IS_NAMED = _IS_OWNED & (jobs.c.id == bindparam("job_id"))
-_IS_OPEN = (jobs.c.state == "queued") | (jobs.c.state == "running")
+IS_OPEN = (jobs.c.state == "queued") | (jobs.c.state == "running")
 
 _NO_HOLDER = {"holder": None, "lease_until": None}
 
 _ADD = insert(jobs).values(state="queued", attempt=0, crashes=0).returning(*_COLUMNS)
 _FIND = select(*_COLUMNS).where(_IS_NAMED)
 # Comparing the owner here would tempt SQLite to walk through all of their jobs.
-_OPEN_BY_OWNER = select(jobs.c.owner).where(_IS_OPEN)
+_OPEN_BY_OWNER = select(jobs.c.owner).where(IS_OPEN)
 _CLAIM = (
     update(jobs)
     .where(jobs.c.key == bindparam("job_key"), jobs.c.state == "queued")
@@ -102,7 +102,7 @@ def find_by_key(connection: Connection, owner: str, idempotency_key: str) -> Job
 
 def open_of_kind(connection: Connection, kind: str) -> JobRow | None:
     """A job of this kind that has not ended, whoever owns it."""
-    row = connection.execute(select(*_COLUMNS).where(_IS_OPEN, jobs.c.kind == kind)).first()
+    row = connection.execute(select(*_COLUMNS).where(IS_OPEN, jobs.c.kind == kind)).first()
     return None if row is None else JobRow(*row)
 
 
@@ -126,7 +126,7 @@ def count_open(connection: Connection, owner: str) -> int:
 
 
 def cancel(connection: Connection, owner: str, id: str) -> None:
-    statement = update(jobs).where(_IS_NAMED, _IS_OPEN).values(state="cancelled", ended_at=time.time(), **_NO_HOLDER)
+    statement = update(jobs).where(_IS_NAMED, IS_OPEN).values(state="cancelled", ended_at=time.time(), **_NO_HOLDER)
     connection.execute(statement.values(input_bytes=None), {"whose": owner, "job_id": id})
 
 
@@ -154,7 +154,7 @@ def remove_expired(connection: Connection, lifetime: float, limit: int) -> list[
 
 def open_by_state(connection: Connection) -> dict[State, tuple[int, float]]:
     """For queued and for running jobs: how many there are, and when the oldest was made."""
-    query = select(jobs.c.state, func.count(), func.min(jobs.c.created_at)).where(_IS_OPEN).group_by(jobs.c.state)
+    query = select(jobs.c.state, func.count(), func.min(jobs.c.created_at)).where(IS_OPEN).group_by(jobs.c.state)
     return {state: (count, oldest) for state, count, oldest in connection.execute(query)}
 
 

@@ -87,7 +87,7 @@ def queue_fit(connection: Connection, owner: str, id: str) -> JobRow | None:
         return None
     if job := standing_fit(connection, id):
         return job
-    open_fits = select(_jobs.request).where(_jobs.state.in_(["queued", "running"]), _jobs.kind == FIT)
+    open_fits = select(_jobs.request).where(jobs.IS_OPEN, _jobs.kind == FIT)
     if sum(request["owner"] == owner for request in connection.scalars(open_fits)) >= _MOST_OPEN_FITS:
         return None
     remove_fits(connection, [id])

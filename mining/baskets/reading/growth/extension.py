@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from lockedroom import budget
 from lockedroom.arrays import Ints
 from lockedroom.errors import InvalidError
+from mining.baskets.construction import numbered_ids
 from mining.baskets.data import Baskets
 from mining.baskets.reading import ledger
 from mining.baskets.reading import vocabulary as words
@@ -87,7 +88,7 @@ class Extension:
         records = len(old) + np.cumsum(~known) - 1
         lines = replace(lines, records=records[lines.records], items=items[lines.items])[~known[lines.records]]
         first = pc.max(old.ids.cast(pa.int64())).as_py() + 1
-        ids = pa.array(np.arange((~known).sum()) + first).cast(pa.string())
+        ids = numbered_ids(int((~known).sum()), first)
         attributes = part.attributes[~known] if len(part.attributes.columns) else part.attributes
         cells = part.dropped_cells
         if cells is not None:
@@ -225,4 +226,4 @@ def _prints(lines: Lines, keys: ledger.Prints, codes: Sequence[str]) -> ledger.P
 
 
 def _count_from(first: int, ids: pa.Array) -> bool:
-    return bool(ids.equals(pa.array(np.arange(len(ids)) + first).cast(pa.string())))
+    return bool(ids.equals(numbered_ids(len(ids), first)))

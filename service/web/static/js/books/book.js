@@ -8,7 +8,6 @@ import { chapter, part } from "./elements.js";
 import { entitle, start } from "./frame.js";
 import { asked, bookLink, nameLink, tagList, titleOf, webLink } from "./links.js";
 import { controls, standing } from "./marks.js";
-import { findSeries } from "./series.js";
 
 /** @import { Entry, Series, Suggestion, Task } from "./types.js" */
 
@@ -30,7 +29,7 @@ async function show(task) {
   const [similar, further, series] = await Promise.all([
     task.get(route, { limit: SIMILAR }),
     task.get(route, { mode: "discover", limit: SIMILAR + FURTHER }, { quiet: true }),
-    book.series ? findSeries(task, book.series, book.authors[0]) : null,
+    book.series_id ? task.get(path`/series/${book.series_id}`, {}, { quiet: true }) : null,
   ]);
   const shown = new Set(similar.items.map((each) => each.book.id));
   const others = further.items.filter((each) => !shown.has(each.book.id)).slice(0, FURTHER);

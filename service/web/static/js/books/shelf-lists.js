@@ -66,7 +66,7 @@ function show() {
   const name = /** @type {ListName} */ (part(":checked", choice).getAttribute("value"));
   const books = booksOf(name);
   part("#shelf-filter").hidden = books.length < FILTER_FROM && !filter.value;
-  const found = filtered(books);
+  const found = filter.value ? filtered(books) : books;
   const entries = found.slice(0, shown).map((book) => entry(book, name));
   refill(
     list,
